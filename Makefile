@@ -15,7 +15,7 @@ define build
 @cmake --build build --target fraglab fraglab-agent $(2)
 endef
 
-.PHONY: all run test-quick test test-full mutants bench lint check-patches export clean
+.PHONY: all run test-quick test test-full test-slurm mutants bench lint check-patches export clean
 .NOTPARALLEL:
 
 all:
@@ -37,6 +37,11 @@ test:
 test-full:
 	$(call build,test,unit-tests e2e-cli e2e-browser e2e-guests e2e-full e2e-mutants)
 	@scripts/test $(QUICK_TESTS) $(SLOW_TESTS) $(FULL_TESTS)
+
+# Needs root, and installs slurm-wlm.
+test-slurm:
+	$(call build,run slurm)
+	@scripts/test scripts/tests/slurm/one-node.sh
 
 mutants:
 	$(call build,test,e2e-mutants)

@@ -58,9 +58,10 @@ stage(guest image evidence)
 stage(trial scenario guest)
 stage(verdict result)
 stage(report verdict scan PkgConfig::pugixml)
+stage(campaign trial report)
 
 # The pages' templates and style are compiled in, as raw strings.
-foreach(name files.html.mustache report.html.mustache page.css)
+foreach(name files.html.mustache index.html.mustache report.html.mustache page.css)
   file(READ report/${name} page)
   file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"page(@page@)page\"" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/${name})
@@ -72,13 +73,13 @@ set_source_files_properties(util/paths.cpp PROPERTIES
 
 file(GLOB sources CONFIGURE_DEPENDS agent/*.cpp)
 add_executable(fraglab-agent ${sources})
-target_link_libraries(fraglab-agent integrity)
+target_link_libraries(fraglab-agent scan)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fraglab ${sources})
-target_link_libraries(fraglab trial report)
+target_link_libraries(fraglab campaign)
 add_dependencies(fraglab fraglab-agent)
-set_source_files_properties(cli/main.cpp cli/file_options.cpp PROPERTIES
+set_source_files_properties(cli/main.cpp cli/file_options.cpp cli/guest_options.cpp PROPERTIES
   COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS FRAGLAB_VERSION="${PROJECT_VERSION}")
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)

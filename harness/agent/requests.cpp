@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "agent/pause.h"
 #include "agent/sampler.h"
 #include "agent/send_cost.h"
 #include "agent/system.h"
@@ -45,6 +46,8 @@ const std::map<std::string, json (*)(const json&)> kRequests = {
     {"shell", Shell},
     {"write-workload", WriteWorkload},
     {"read-workload", ReadWorkload},
+    {"program-workload", ProgramWorkload},
+    {"find-zeros", FindZeros},
     {"await-pause", AwaitPause},
     {"resume", Resume},
     {"verify", Verify},

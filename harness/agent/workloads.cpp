@@ -5,22 +5,19 @@
 
 #include <cerrno>
 #include <fstream>
-#include <semaphore>
 
+#include "agent/pause.h"
 #include "integrity/journal.h"
 #include "integrity/verify.h"
 #include "integrity/writer.h"
+#include "scan/runs.h"
+#include "util/process.h"
 
 namespace fraglab {
 
 using nlohmann::json;
 
 namespace {
-
-// The workload stops at a given offset until the host has applied the pressure,
-// so that where the pressure starts does not depend on anybody's speed.
-std::counting_semaphore<> paused(0);
-std::counting_semaphore<> resumed(0);
 
 FileSpec SpecOf(const json& request) {
   return {.seed = request.at("seed"), .size = request.at("size")};
@@ -40,10 +37,16 @@ std::function<void(uint64_t)> PauseOf(const json& request) {
   const uint64_t pause_at = request.value("pause_at", UINT64_MAX);
   return [=, passed = false](uint64_t offset) mutable {
     if (offset + chunk > pause_at && !std::exchange(passed, true)) {
-      paused.release();
-      resumed.acquire();
+      Pause();
     }
   };
+}
+
+json Encode(const Damage& range) {
+  return {{"offset", range.offset},
+          {"length", range.length},
+          {"kind", range.kind},
+          {"fate", range.fate}};
 }
 
 }  // namespace
@@ -53,7 +56,10 @@ json WriteWorkload(const json& request) {
       WritePattern(request.at("path").get<std::string>(),
                    {.file = SpecOf(request), .chunk = request.at("chunk")},
                    {.journal = request.value("journal", ""), .before_write = PauseOf(request)});
-  return {{"write", result.write}, {"fsync", result.fsync}, {"close", result.close}};
+  return {{"write", result.write},
+          {"fsync", result.fsync},
+          {"close", result.close},
+          {"seconds", SinceResume()}};
 }
 
 json ReadWorkload(const json& request) {
@@ -79,17 +85,32 @@ json ReadWorkload(const json& request) {
   }
   reply["close"] = ResultName(::close(file.Release()) == 0 ? 0 : errno);
   reply["read"] = reads;
+  reply["seconds"] = SinceResume();
   return reply;
 }
 
-json AwaitPause(const json& /*request*/) {
-  paused.acquire();
-  return {};
+json ProgramWorkload(const json& request) {
+  if (request.contains("gate")) {
+    PauseAtGate(request["gate"].get<std::string>());
+  } else {
+    Pause();
+  }
+  const Output output = Capture({.argv = request.at("argv"), .cwd = "/tmp"});
+  return {{"status", output.status},
+          {"out", output.out},
+          {"err", output.err},
+          {"seconds", SinceResume()}};
 }
 
-json Resume(const json& /*request*/) {
-  resumed.release();
-  return {};
+json FindZeros(const json& request) {
+  Reader file(request.at("path").get<std::string>());
+  json ranges = json::array();
+  FindZeroRuns(file, request.at("least"),
+               [&](const Damage& run) { ranges.push_back(Encode(run)); });
+  if (const uint64_t size = request.at("size"); file.size() < size) {
+    ranges.push_back(Encode({file.size(), size - file.size(), DamageKind::kMissing}));
+  }
+  return {{"damage", ranges}};
 }
 
 json Verify(const json& request) {
@@ -97,10 +118,7 @@ json Verify(const json& request) {
   json ranges = json::array();
   try {
     for (const Damage& range : VerifyPattern(request.at("path").get<std::string>(), history)) {
-      ranges.push_back({{"offset", range.offset},
-                        {"length", range.length},
-                        {"kind", range.kind},
-                        {"fate", range.fate}});
+      ranges.push_back(Encode(range));
     }
   } catch (const std::runtime_error& error) {
     return {{"unreadable", error.what()}};

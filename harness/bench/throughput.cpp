@@ -4,7 +4,7 @@
 
 #include "bench/bench.h"
 #include "scenario/load.h"
-#include "trial/workload.h"
+#include "trial/schedule.h"
 
 namespace fraglab {
 namespace {
@@ -14,7 +14,10 @@ constexpr size_t kRounds = 9;
 // A trial without the tracing, whose stack for each failed allocation would be measured too.
 Pressure Transfer(Rig& rig, const Scenario& scenario) {
   Trial trial;
-  RunWorkload(rig, scenario, trial);
+  const std::unique_ptr<Workload> workload = MakeWorkload(rig, scenario, trial);
+  if (RunSchedule(rig, scenario, *workload, trial)) {
+    workload->Check();
+  }
   if (trial.calls.close != "ok" || !trial.damage.empty()) {
     throw RigFailure(scenario.name + " did not deliver its file");
   }

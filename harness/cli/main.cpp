@@ -2,69 +2,18 @@
 
 #include <CLI/CLI.hpp>
 
-#include <thread>
-
 #include "cli/commands.h"
 #include "cli/file_options.h"
+#include "cli/guest_options.h"
 #include "util/interrupt.h"
 #include "util/process.h"
-#include "util/progress.h"
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
 
-// A repeatable option that takes one value each time, and leaves positional arguments alone.
-void AddList(CLI::App& command, const std::string& name, std::vector<std::string>& values,
-             const std::string& type, const std::string& help) {
-  command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
-}
-
-void AddMachineOptions(CLI::App& command, MachineOptions& options,
-                       std::vector<std::string>& overrides) {
-  command
-      .add_option("--kernel", options.kernels.source, "The kernel source; a folder is only read")
-      ->type_name("DIR|TARBALL|BASE")
-      ->capture_default_str();
-  command
-      .add_option_function<std::string>(
-          "--series", [&](const std::string& dir) { options.kernels.fix_series = dir; },
-          "A folder of patches that replaces the fix series")
-      ->type_name("DIR");
-  command.add_flag("--debug", options.kernels.debug,
-                   "Build with KASAN, lockdep, kmemleak and DEBUG_ATOMIC_SLEEP; use two vCPUs");
-  command.add_option("--accel", options.accelerator, "auto takes KVM if a guest boots with it")
-      ->check(CLI::IsMember({"auto", "kvm", "tcg"}));
-  AddList(command, "--set", overrides, "KEY=VALUE", "Override a key of the scenario");
-  command.add_flag_callback(
-      "-v,--verbose", [] { SetVerbose(true); }, "Print QEMU command lines that can be pasted");
-}
-
-void AddRunOptions(CLI::App& command, RunOptions& options) {
-  command.add_option("scenario", options.scenarios,
-                     "Names or TOML files; with none, the suites and the default scenarios");
-  AddMachineOptions(command, options.machines, options.overrides);
-  AddList(command, "--variant", options.machines.kernels.variants, "NAME",
-          "A variant to run; repeat it for more (default: stock, patched and any that a scenario "
-          "expects something of)");
-  command.add_option("--trials", options.trials, "Trials of each scenario on each variant")
-      ->check(CLI::Range(1, 100000))
-      ->capture_default_str();
-  command.add_option("--seed", options.seed, "The first trial's seed (default: random)")
-      ->check(CLI::NonNegativeNumber.description(""));
-  command.add_option("-j,--jobs", options.jobs, "Trials that run at once")
-      ->check(CLI::Range(1, 256))
-      ->capture_default_str();
-  command.add_flag_function(
-      "--suites,!--no-suites", [&](int64_t count) { options.suites = count > 0; },
-      "Run KUnit and the kselftests (default: when no scenario is named)");
-  AddList(command, "--suite", options.suite_names, "NAME",
-          "Run this suite, and only the scenarios that are named; repeat it for more");
-  command.add_option("--out", options.out, "The run folder (default: a new one, results/latest)")
-      ->type_name("DIR");
-}
-
-ExitCode Dispatch(int argc, char** argv) {
+// Sets `bisecting` as soon as that is known.
+ExitCode Dispatch(int argc, char** argv, bool& bisecting) {
   CLI::App app(
       "Does this kernel lose or stall NFS data on a large-MTU link when memory is "
       "fragmented, and does this series fix it?",
@@ -82,28 +31,44 @@ ExitCode Dispatch(int argc, char** argv) {
   };
 
   RunOptions run_options;
-  run_options.jobs = std::clamp(std::thread::hardware_concurrency(), 1U, 4U);
   CLI::App* run = add_command("run", "Build the kernels, run scenarios and give a verdict");
   AddRunOptions(*run, run_options);
 
   ShellOptions shell_options;
   CLI::App* shell = app.add_subcommand(
       "shell", "A prompt in a scenario's guests; runs stdin if that is no terminal");
-  shell->add_option("scenario", shell_options.scenario, "A name or a TOML file")
-      ->capture_default_str();
-  AddMachineOptions(*shell, shell_options.machines, shell_options.overrides);
-  shell->add_option("--variant", shell_options.variant, "The variant to boot")
-      ->capture_default_str();
-  shell->add_option("--guest", shell_options.guest, "The guest that gives the prompt")
-      ->check(CLI::IsMember({"client", "server"}));
+  AddShellOptions(*shell, shell_options);
+
+  NightlyOptions nightly_options;
+  CLI::App* nightly =
+      add_command("nightly", "Run a plan: a matrix of kernels, scenarios and settings");
+  AddNightlyOptions(*nightly, nightly_options);
+  std::vector<fs::path> shards;
+  fs::path run_dir;
+  CLI::App* merge = add_command("merge", "Join the shards of a night");
+  merge->add_option("dir", shards, "The shards' folders")->required();
+  merge->add_option("--out", run_dir, "The night's folder")->type_name("DIR")->required();
+  unsigned keep = 0;
+  CLI::App* history =
+      add_command("history", "Draw the index of many nights: new, known, fixed and flaky");
+  history->add_option("dir", run_dir, "The folder that holds the nights")->required();
+  history->add_option("--keep", keep, "Delete all but so many of the latest nights")
+      ->check(CLI::Range(1, 100000));
+  BisectOptions bisect_options;
+  CLI::App* bisect = add_command("bisect", "Judge one commit, for `git bisect run`");
+  bisect->preparse_callback([&](size_t) { bisecting = true; });
+  AddBisectOptions(*bisect, bisect_options);
 
   CLI::App* list = add_command("list", "List the scenarios");
-  fs::path run_dir;
   CLI::App* report = add_command("report", "Redraw a run's reports from its run.json");
   report->add_option("dir", run_dir, "The run folder")->required();
   bool text = false;
   report->add_flag("--text", text, "Only print it, in 72 columns for a mailing list")
       ->excludes("--json");
+  std::string origin;
+  report->add_option("--kcidb", origin, "Only print it, as a KCIDB submission from this origin")
+      ->type_name("ORIGIN")
+      ->excludes("--text");
 
   WriteCommandOptions write_options;
   CLI::App* write = add_command("write", "Write a file of self-describing blocks, on any mount");
@@ -122,14 +87,26 @@ ExitCode Dispatch(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? ExitCode::kOk : ExitCode::kBadInput;
   }
+  for (Session* session :
+       {&run_options.session, &nightly_options.session, &bisect_options.session}) {
+    session->json = json;
+    session->program = argv[0];
+    session->command_line = ShellWords({argv, argv + argc});
+  }
   if (run->parsed()) {
-    if (run_options.machines.kernels.debug && run->count("--jobs") == 0) {
-      run_options.jobs = (run_options.jobs + 1) / 2;  // each guest has two vCPUs
-    }
-    run_options.json = json;
-    run_options.program = argv[0];
-    run_options.command_line = ShellWords({argv, argv + argc});
     return RunCommand(run_options);
+  }
+  if (nightly->parsed()) {
+    return NightlyCommand(nightly_options);
+  }
+  if (merge->parsed()) {
+    return MergeCommand(shards, run_dir, json);
+  }
+  if (history->parsed()) {
+    return HistoryCommand(run_dir, keep, json);
+  }
+  if (bisect->parsed()) {
+    return BisectCommand(bisect_options);
   }
   if (shell->parsed()) {
     return ShellCommand(shell_options);
@@ -138,7 +115,7 @@ ExitCode Dispatch(int argc, char** argv) {
     return ListCommand(json);
   }
   if (report->parsed()) {
-    return ReportCommand(run_dir, json, text);
+    return ReportCommand(run_dir, json, text, origin);
   }
   if (write->parsed()) {
     return WriteCommand(write_options, json);
@@ -158,9 +135,20 @@ ExitCode Dispatch(int argc, char** argv) {
   return ExitCode::kBadInput;
 }
 
-int Fail(ExitCode code, const char* message) {
+ExitCode Fail(ExitCode code, const char* message) {
   std::fprintf(stderr, "fraglab: %s\n", Printable(message).c_str());
-  return static_cast<int>(code);
+  return code;
+}
+
+ExitCode Main(int argc, char** argv, bool& bisecting) {
+  try {
+    CatchInterrupts();
+    return Dispatch(argc, argv, bisecting);
+  } catch (const Error& error) {
+    return Fail(error.code(), error.what());
+  } catch (const std::exception& error) {
+    return Fail(ExitCode::kRigFailed, error.what());
+  }
 }
 
 }  // namespace
@@ -168,12 +156,9 @@ int Fail(ExitCode code, const char* message) {
 
 int main(int argc, char** argv) {
   using fraglab::ExitCode;
-  try {
-    fraglab::CatchInterrupts();
-    return static_cast<int>(fraglab::Dispatch(argc, argv));
-  } catch (const fraglab::Error& error) {
-    return fraglab::Fail(error.code(), error.what());
-  } catch (const std::exception& error) {
-    return fraglab::Fail(ExitCode::kRigFailed, error.what());
-  }
+  bool bisecting = false;
+  const ExitCode code = fraglab::Main(argc, argv, bisecting);
+  // git would take these for a bad commit.
+  const bool misleads = bisecting && (code == ExitCode::kBadInput || code == ExitCode::kRigFailed);
+  return static_cast<int>(misleads ? ExitCode::kBisectAbort : code);
 }

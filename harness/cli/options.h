@@ -6,19 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "guest/machines.h"
+#include "campaign/slots.h"
 #include "integrity/plan.h"
 
 namespace fraglab {
 
-struct RunOptions {
-  MachineOptions machines;
-  std::vector<std::string> scenarios;
-  std::vector<std::string> overrides;
-  std::optional<bool> suites;
-  std::vector<std::string> suite_names;
-  unsigned trials = 5;
-  unsigned jobs = 1;
+// What all commands share that leave a run folder.
+struct Session {
+  std::optional<unsigned> jobs;
   std::optional<uint64_t> seed;
   fs::path out;
   bool json = false;
@@ -26,12 +21,41 @@ struct RunOptions {
   std::string command_line;
 };
 
+struct RunOptions {
+  Session session;
+  GuestOptions guests;
+  std::vector<std::string> scenarios;
+  std::optional<bool> suites;
+  std::vector<std::string> suite_names;
+  std::optional<unsigned> trials;
+};
+
 struct ShellOptions {
-  MachineOptions machines;
+  GuestOptions guests;
   std::string scenario = "sparse-write";
-  std::vector<std::string> overrides;
   std::string variant = "patched";
   std::string guest = "client";
+};
+
+struct NightlyOptions {
+  Session session;
+  std::string plan;
+  std::string accelerator = "auto";
+  std::string shard = "1/1";
+  std::string budget;
+  bool resume = false;
+  bool build_only = false;
+};
+
+struct BisectOptions {
+  Session session;
+  GuestOptions guests = {.machines = {.kernels = {.source = "."}}};
+  std::string scenario = "sparse-write";
+  std::string variant;
+  std::vector<std::string> bad;
+  double rate = 0.5;
+  fs::path known;
+  double confidence = 0.99;
 };
 
 struct WriteCommandOptions {

@@ -1,6 +1,8 @@
 #include "cli/run_folder.h"
 
-#include <fmt/format.h>
+#include <fmt/chrono.h>
+
+#include <random>
 
 #include "util/progress.h"
 
@@ -17,7 +19,8 @@ fs::path CreateNumbered(const std::string& stem) {
 
 void MoveEarlierRun(const fs::path& folder) {
   const fs::path aside = CreateNumbered(folder / "earlier");
-  for (const char* name : {"run.json", "report.html", "junit.xml", "results.ktap", "consoles"}) {
+  for (const char* name :
+       {"run.json", "report.html", "junit.xml", "results.ktap", "consoles", "trials"}) {
     if (fs::exists(folder / name)) {
       fs::rename(folder / name, aside / name);
     }
@@ -27,7 +30,13 @@ void MoveEarlierRun(const fs::path& folder) {
 
 }  // namespace
 
-fs::path CreateRunFolder(const fs::path& out, const std::string& started) {
+Run BeginRun(const Session& session) {
+  return {.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
+          .command = session.command_line,
+          .seed = session.seed.value_or(std::random_device()())};
+}
+
+fs::path CreateRunFolder(const fs::path& out, const std::string& started, const fs::path& results) {
   if (!out.empty()) {
     fs::create_directories(out);
     if (fs::exists(out / "run.json")) {
@@ -35,7 +44,6 @@ fs::path CreateRunFolder(const fs::path& out, const std::string& started) {
     }
     return out;
   }
-  const fs::path results = "results";
   fs::create_directories(results);
   std::string name = started;
   std::erase(name, ':');

@@ -1,12 +1,16 @@
 #pragma once
 
-#include "util/files.h"
+#include "cli/options.h"
 
 namespace fraglab {
 
-// Creates `out`, or if that is empty a new folder under results/, to which
-// results/latest then points. A folder that holds anything but an earlier run
+// With its time, command line and seed.
+Run BeginRun(const Session& session);
+
+// Creates `out`, or if that is empty a new folder under `results`, to which
+// `results`/latest then points. A folder that holds anything but an earlier run
 // is fine; an earlier run is first moved aside, to a subfolder.
-fs::path CreateRunFolder(const fs::path& out, const std::string& started);
+fs::path CreateRunFolder(const fs::path& out, const std::string& started,
+                         const fs::path& results = "results");
 
 }  // namespace fraglab

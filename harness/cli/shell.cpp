@@ -4,8 +4,6 @@
 #include "cli/commands.h"
 #include "cli/print.h"
 #include "kernel/cache.h"
-#include "scenario/debug.h"
-#include "scenario/load.h"
 #include "trial/nfs.h"
 #include "trial/rig.h"
 #include "util/progress.h"
@@ -40,11 +38,10 @@ ExitCode RunScript(Guest& guest, const std::string& script) {
 }  // namespace
 
 ExitCode ShellCommand(ShellOptions options) {
-  const Scenario loaded = LoadScenario(options.scenario, options.overrides);
-  const Scenario scenario = options.machines.kernels.debug ? ForDebugKernel(loaded) : loaded;
-  options.machines.kernels.variants = {options.variant};
+  const Scenario scenario = LoadSubject(options.scenario, options.guests).scenario.Parts().front();
+  options.guests.machines.kernels.variants = {options.variant};
   const CacheLock cache;
-  const Machine machine = PrepareVariants(options.machines).at(0).machine;
+  const Machine machine = MachineFor(PrepareVariants(options.guests.machines).at(0), scenario);
 
   const SavedTerminal terminal;
   const std::string script = terminal.valid() ? "" : ReadAll(STDIN_FILENO, "standard input");

@@ -20,18 +20,19 @@ ExitCode ListCommand(bool json) {
   for (const std::string& name : ScenarioNames()) {
     const std::string description = LoadScenario(name).description;
     scenarios.push_back({{"name", name}, {"description", description}});
-    table += fmt::format("{:<18} {}\n", name, description);
+    table += fmt::format("{:<19} {}\n", name, description);
   }
   Print(json ? nlohmann::json{{"scenarios", scenarios}}.dump(2) + "\n" : Printable(table));
   return ExitCode::kOk;
 }
 
-ExitCode ReportCommand(const fs::path& run_dir, bool json, bool text) {
+ExitCode ReportCommand(const fs::path& run_dir, bool json, bool text,
+                       const std::string& kcidb_origin) {
   const Run run = LoadRun(run_dir);
-  if (!text) {
+  if (!text && kcidb_origin.empty()) {
     return Conclude(run, run_dir, json);
   }
-  Print(ToMail(run));
+  Print(text ? ToMail(run) : ToKcidb(run, kcidb_origin));
   return ExitCodeOf(run);
 }
 

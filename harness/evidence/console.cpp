@@ -78,4 +78,28 @@ std::optional<Oops> FindOops(std::string_view console) {
       .fatal = std::any_of(title, lines.end(), IsPanic)};
 }
 
+std::string Signature(const Oops& oops) {
+  static const RE2 varying(
+      R"((?:CPU|PID): \d+ |\+0x\w+/0x\w+|\.(?:cold|isra|constprop|part)[.\d]*| \[\w+\]|:\d+\b)",
+      RE2::Latin1);
+  static const RE2 number(R"(\b(?:0x[0-9a-f]+|[0-9a-f]{8,}|\d+s?)\b)", RE2::Latin1);
+  static const RE2 frame(R"(^(?:RIP: \w+:| +)(\w+)[.\w]*\+0x)", RE2::Latin1);
+  // The frames of the code that makes the report.
+  static const RE2 reporting(
+      R"(_*(?:dump_|show_|print_|v?panic|nmi_|kasan_|asan_|ubsan_|warn|report_|lock_|might_)"
+      R"(|exc_|asm_|default_do_nmi|end_repeat_nmi).*)",
+      RE2::Latin1);
+  std::string signature = oops.title;
+  RE2::GlobalReplace(&signature, varying, "");
+  RE2::GlobalReplace(&signature, number, "N");
+  for (const std::string_view line : Lines(oops.text)) {
+    if (std::string function; RE2::PartialMatch(Message(line), frame, &function) &&
+                              !RE2::FullMatch(function, reporting)) {
+      return signature.find(function) == std::string::npos ? signature + " in " + function
+                                                           : signature;
+    }
+  }
+  return signature;
+}
+
 }  // namespace fraglab

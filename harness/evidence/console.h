@@ -17,4 +17,7 @@ struct Oops {
 // "page allocation failure" are neither.
 std::optional<Oops> FindOops(std::string_view console);
 
+// The kind of report and the function at fault, without what differs between boots and builds.
+std::string Signature(const Oops& oops);
+
 }  // namespace fraglab

@@ -12,9 +12,9 @@ using nlohmann::json;
 
 void Guest::CheckRig() const {
   ThrowIfInterrupted();
-  vm_.CheckAlive();
+  vm_->CheckAlive();
   if (peer_ != nullptr) {
-    peer_->vm_.CheckAlive();
+    peer_->vm_->CheckAlive();
   }
 }
 
@@ -29,7 +29,7 @@ bool Guest::WaitUntil(const std::function<bool()>& ready, Seconds limit, Seconds
 }
 
 bool Guest::WaitForBoot(Seconds limit) {
-  return WaitUntil([&] { return vm_.channel().Greeted(); }, limit, Seconds(0.01));
+  return WaitUntil([&] { return vm_->channel().Greeted(); }, limit, Seconds(0.01));
 }
 
 Pending Guest::Begin(const json& request) {
@@ -38,7 +38,7 @@ Pending Guest::Begin(const json& request) {
   const std::string line = request.dump(-1, ' ', false, json::error_handler_t::replace);
   return {request.contains("argv") ? "`" + ShellWords(request["argv"]) + "`"
                                    : request.at("op").get<std::string>(),
-          vm_.channel().Send(line)};
+          vm_->channel().Send(line)};
 }
 
 json Guest::Finish(Pending& pending, Seconds limit) {
@@ -93,18 +93,24 @@ void Guest::Mount(const std::string& type, const std::string& source, const std:
 }
 
 void Guest::ScanForLeaks() {
-  if (!vm_.spec().machine.debug) {
+  if (!vm_->spec().machine.debug) {
     return;
   }
   // kmemleak reports an object once it is 5 s old, and has not changed between two scans. The
   // write fails if kmemleak has turned itself off.
   const std::string control = "/sys/kernel/debug/kmemleak";
   Write(control, "scan");
-  WaitUntil([] { return false; }, Seconds(5));
+  Sleep(Seconds(5));
   Write(control, "scan");
   if (const std::string leaks = Read(control); !leaks.empty()) {
     Run({"dd", "if=" + control, "of=/dev/console"});
   }
+}
+
+void Guest::Reset() {
+  GuestSpec spec = vm_->spec();
+  spec.rebooted = true;
+  vm_.emplace(spec);
 }
 
 void Guest::Shell() {

@@ -22,15 +22,18 @@ class Guest {
  public:
   static constexpr Seconds kUsualLimit{60};
 
-  explicit Guest(const GuestSpec& spec) : vm_(spec) {}
+  explicit Guest(const GuestSpec& spec) : vm_(std::in_place, spec) {}
 
-  const std::string& name() const { return vm_.spec().name; }
+  const std::string& name() const { return vm_->spec().name; }
   // From now on, losing `peer` also ends this guest's waits.
   void Watch(const Guest& peer) { peer_ = &peer; }
 
   // Polls `ready`. Returns false if `limit` passes first.
   bool WaitUntil(const std::function<bool()>& ready, Seconds limit,
                  Seconds interval = Seconds(0.05)) const;
+  void Sleep(Seconds time) const {
+    WaitUntil([] { return false; }, time);
+  }
   bool WaitForBoot(Seconds limit = Seconds::max());
 
   // harness/agent/requests.cpp lists the requests. One that fails is a RigFailure.
@@ -47,13 +50,17 @@ class Guest {
              const std::string& options = "");
   // On a debug kernel, has kmemleak look for leaks. It reports any on the console.
   void ScanForLeaks();
+  // At once, however busy the guest is.
+  void PlugCable(bool in) { vm_->TellMonitor(in ? "set_link cable on" : "set_link cable off"); }
+  // Cuts the power, and boots again with the same disk. No other thread may be using either guest.
+  void Reset();
   // Gives the console a shell, and returns when that exits.
   void Shell();
 
  private:
   void CheckRig() const;
 
-  Vm vm_;
+  std::optional<Vm> vm_;
   const Guest* peer_ = nullptr;
 };
 

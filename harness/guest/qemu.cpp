@@ -85,14 +85,20 @@ std::vector<std::string> QemuCommand(const GuestSpec& spec) {
   add("-kernel", machine.vmlinux);
   add("-initrd", machine.initramfs);
   add("-append", KernelArguments(spec));
-  add("-chardev", fmt::format("stdio,id=console,signal={},logfile={}",
-                              spec.interactive ? "off" : "on", Escaped(spec.console_log)));
+  add("-chardev", fmt::format("stdio,id=console,signal={},logfile={},logappend={}",
+                              spec.interactive ? "off" : "on", Escaped(spec.console_log),
+                              spec.rebooted ? "on" : "off"));
   add("-serial", "chardev:console");
   add("-monitor", fmt::format("unix:{},server=on,wait=off", Escaped(spec.MonitorSocket())));
   add("-chardev",
       fmt::format("socket,id=agent,path={},server=on,wait=off", Escaped(spec.AgentSocket())));
   add("-device", "virtio-serial-device,max_ports=2");
   add("-device", "virtserialport,chardev=agent,name=fraglab.agent");
+  if (!spec.disk.empty()) {
+    // Only the guest ever crashes, so its flushes need not reach the host's disk.
+    add("-drive", "id=scratch,if=none,format=raw,cache=unsafe,file=" + Escaped(spec.disk));
+    add("-device", "virtio-blk-device,drive=scratch");
+  }
   if (spec.cable != Cable::kNone) {
     const bool listens = spec.cable == Cable::kListen;
     add("-netdev", fmt::format("stream,id=cable,server={},addr.type=unix,addr.path={}",

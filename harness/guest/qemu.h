@@ -29,6 +29,8 @@ struct GuestSpec {
   fs::path sockets;  // a private folder
   fs::path console_log;
   bool interactive = false;  // the console is also the user's terminal
+  fs::path disk;             // a raw image, or empty
+  bool rebooted = false;     // the console's log goes on
 
   fs::path AgentSocket() const { return sockets / (name + ".agent"); }
   fs::path MonitorSocket() const { return sockets / (name + ".monitor"); }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/socket.h>
 
 #include "util/progress.h"
@@ -14,6 +15,7 @@ constexpr Seconds kStartLimit(30);
 constexpr Seconds kBootLimit(90);
 constexpr Seconds kSilenceLimit(15);
 constexpr Seconds kPanicLimit(5);
+constexpr int kMonitorMilliseconds = 2000;
 constexpr Seconds kPoll(0.005);
 
 fs::path StderrPath(const GuestSpec& spec) {
@@ -56,13 +58,21 @@ void Vm::CheckAlive() const {
   if (channel_->Silence() < limit) {
     return;
   }
-  const Fd monitor = ConnectUnix(spec_.MonitorSocket());
-  constexpr std::string_view kNmi = "nmi\n";
-  ::send(monitor.get(), kNmi.data(), kNmi.size(), MSG_NOSIGNAL);
+  TellMonitor("nmi");
   for (const Stopwatch waited; !channel_->Closed() && waited.Elapsed() < kPanicLimit;) {
     std::this_thread::sleep_for(kPoll);
   }
   throw GuestLost(fmt::format("the {} hung: it was silent for {} s", spec_.name, limit.count()));
+}
+
+void Vm::TellMonitor(const std::string& command) const {
+  const Fd monitor = ConnectUnix(spec_.MonitorSocket());
+  const std::string line = command + "\n";
+  ::send(monitor.get(), line.data(), line.size(), MSG_NOSIGNAL);
+  // QEMU drops what it has not read when the socket closes, and hangs up once it has read all.
+  ::shutdown(monitor.get(), SHUT_WR);
+  pollfd hangup = {.fd = monitor.get(), .events = POLLRDHUP};
+  ::poll(&hangup, 1, kMonitorMilliseconds);
 }
 
 std::string Vm::QemuComplaint() const {

@@ -26,6 +26,7 @@ class Vm {
   // Throws GuestLost. A hung guest is first made to panic, so that its console
   // shows where it was. Any thread may call this.
   void CheckAlive() const;
+  void TellMonitor(const std::string& command) const;
 
  private:
   std::string QemuComplaint() const;

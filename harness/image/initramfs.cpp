@@ -9,11 +9,14 @@ namespace fraglab {
 
 // Packing is quick, so it is done every time and the image is its own cache key: no input can
 // be left out of that.
-fs::path BuildInitramfs(const Kernel& kernel, const fs::path& agent) {
+fs::path BuildInitramfs(const Kernel& kernel, const fs::path& agent, const std::string& extra) {
   if (!fs::exists(agent)) {
     throw RigFailure("the guest agent " + agent.string() + " is missing: run `make`");
   }
-  const RootSpec spec = LoadRootSpec(DataDir() / "qemu/root.toml");
+  RootSpec spec = LoadRootSpec(DataDir() / "qemu/root.toml");
+  if (!extra.empty()) {
+    spec = LoadRootSpec(DataDir() / "qemu" / ("root-" + extra + ".toml"), spec);
+  }
   const Sysroot packages(UnpackPackages(spec.packages, CacheDir() / "packages"));
   return StoreImage(AssembleRoot(spec, packages, kernel.overlay, agent).Archive(),
                     CacheDir() / "images");

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
+
 #include "util/text.h"
 
 namespace fraglab {
@@ -71,21 +73,20 @@ toml::table Parse(const fs::path& file) {
 
 }  // namespace
 
-RootSpec LoadRootSpec(const fs::path& file) {
-  RootSpec spec;
+RootSpec LoadRootSpec(const fs::path& file, RootSpec spec) {
   for (const auto& [key, node] : Parse(file)) {
     if (key == "packages") {
-      spec.packages = Packages(node);
+      std::ranges::copy(Packages(node), std::back_inserter(spec.packages));
     } else if (key == "programs") {
-      spec.programs = Paths(node);
+      std::ranges::copy(Paths(node), std::back_inserter(spec.programs));
     } else if (key == "files") {
-      spec.files = Paths(node);
+      std::ranges::copy(Paths(node), std::back_inserter(spec.files));
     } else if (key == "folders") {
-      spec.folders = Paths(node);
+      std::ranges::copy(Paths(node), std::back_inserter(spec.folders));
     } else if (key == "links") {
-      spec.links = ByPath(node);
+      spec.links.merge(ByPath(node));
     } else if (key == "texts") {
-      spec.texts = ByPath(node);
+      spec.texts.merge(ByPath(node));
     } else {
       const std::string nearest =
           Nearest(key.str(), {"packages", "programs", "files", "folders", "links", "texts"});

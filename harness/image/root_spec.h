@@ -18,7 +18,7 @@ struct RootSpec {
   std::map<std::string, std::string> texts;  // path to content
 };
 
-// Throws BadInput with the file and line.
-RootSpec LoadRootSpec(const fs::path& file);
+// Adds the file to `spec`. Throws BadInput with the file and line.
+RootSpec LoadRootSpec(const fs::path& file, RootSpec spec = {});
 
 }  // namespace fraglab

@@ -35,7 +35,8 @@ fs::path Sysroot::Find(const fs::path& path) const {
 // The search path is relative, because the loader gives ':' and '$' in it a meaning.
 Command Sysroot::Loader(const std::vector<std::string>& arguments) const {
   Command command = {.argv = {Find(kLoader), "--inhibit-cache", "--library-path",
-                              "lib/x86_64-linux-gnu:usr/lib/x86_64-linux-gnu"},
+                              "lib/x86_64-linux-gnu:usr/lib/x86_64-linux-gnu:"
+                              "usr/lib/x86_64-linux-gnu/ceph"},
                      .cwd = folder_,
                      .env = {{"LD_PRELOAD", std::nullopt}}};
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());

@@ -14,12 +14,6 @@ constexpr uint64_t kMaxBuffered = uint64_t{1} << 30;
 constexpr uint64_t kMaxWriters = 256;
 constexpr int kRounds = 4;
 
-void Require(bool holds, const char* message) {
-  if (!holds) {
-    throw BadInput(message);
-  }
-}
-
 // A Feistel network, repeated until it lands below `count`: a shuffle that can be undone for one
 // number at a time.
 uint64_t Shuffle(uint64_t number, uint64_t count, uint64_t seed, bool undo) {

@@ -24,11 +24,8 @@ class Workload {
       if (generation == 0 || plan_.truncate) {
         Empty();
       }
-      std::vector<std::function<void()>> writers;
-      for (uint64_t writer = 0; writer < plan_.writers; ++writer) {
-        writers.emplace_back([this, writer, generation] { Pass(writer, generation); });
-      }
-      RunParallel(writers, writers.size());
+      RunParallel(
+          plan_.writers, [&](size_t writer) { Pass(writer, generation); }, plan_.writers);
     }
     journal_.End();
     result_.stopped = stopped_;

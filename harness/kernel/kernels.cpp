@@ -116,6 +116,21 @@ Kernel Build(const Inputs& inputs, const Plan& plan) {
           .overlay = entry / "overlay"};
 }
 
+std::vector<Kernel> BuildAll(const Inputs& inputs, const KernelRequest& request,
+                             const Source& source) {
+  std::vector<Plan> plans;
+  plans.reserve(request.variants.size());
+  for (const std::string& name : request.variants) {
+    plans.push_back(PlanVariant(inputs, request, source, FindVariant(name)));
+  }
+  std::vector<Kernel> kernels;
+  kernels.reserve(plans.size());
+  for (const Plan& plan : plans) {
+    kernels.push_back(Build(inputs, plan));
+  }
+  return kernels;
+}
+
 }  // namespace
 
 std::vector<Kernel> BuildKernels(const KernelRequest& request) {
@@ -142,18 +157,14 @@ std::vector<Kernel> BuildKernels(const KernelRequest& request) {
   if (request.debug) {
     inputs.config.Merge(request.data_dir / "qemu/debug.config");
   }
-  std::vector<Plan> plans;
-  plans.reserve(request.variants.size());
-  for (const std::string& name : request.variants) {
-    plans.push_back(PlanVariant(inputs, request, source, FindVariant(name)));
+  try {
+    return BuildAll(inputs, request, source);
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::kBadInput) {
+      throw UnfitTree(error);
+    }
+    throw;
   }
-
-  std::vector<Kernel> kernels;
-  kernels.reserve(plans.size());
-  for (const Plan& plan : plans) {
-    kernels.push_back(Build(inputs, plan));
-  }
-  return kernels;
 }
 
 }  // namespace fraglab

@@ -31,6 +31,12 @@ struct Kernel {
   fs::path overlay;
 };
 
+// The source does not take a series or the config, or does not compile.
+class UnfitTree : public Error {
+ public:
+  explicit UnfitTree(const Error& cause) : Error(cause) {}
+};
+
 // Checks every input before the first build starts. Builds only what the cache lacks.
 std::vector<Kernel> BuildKernels(const KernelRequest& request);
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "report/legible.h"
 #include "result/names.h"
 #include "verdict/tally.h"
@@ -85,18 +87,25 @@ std::vector<CheckGroup> ChecksOf(const Run& run) {
   std::vector<CheckGroup> groups;
   for (const Suite& suite : run.suites) {
     groups.push_back(ChecksOf(suite));
+    const auto build = std::ranges::find(run.variants, suite.variant, &VariantResult::name);
+    groups.back().build = build == run.variants.end() ? nullptr : &*build;
   }
   for (const ScenarioResult& scenario : run.scenarios) {
+    const VariantResult* judged = nullptr;
     for (const Side& side : SidesOf(run, scenario)) {
-      CheckGroup group{scenario.name + "." + side.variant};
+      const std::string part = side.case_name.empty() ? "" : "." + side.case_name;
+      CheckGroup group{.name = fmt::format("{}{}.{}", scenario.name, part, side.variant),
+                       .build = side.build,
+                       .repeats = true};
+      judged = judged == nullptr || side.variant == kPatched ? side.build : judged;
       for (const Trial* trial : side.trials) {
-        group.checks.push_back(CheckOf(*trial, side, scenario.verdict));
+        group.checks.push_back(CheckOf(*trial, side, side.part->verdict));
       }
       if (!group.checks.empty()) {
         groups.push_back(std::move(group));
       }
     }
-    groups.push_back({scenario.name, {CheckOf(scenario)}});
+    groups.push_back({scenario.name, {CheckOf(scenario)}, judged});
   }
   if (const std::string shortfall = Shortfall(run); !shortfall.empty()) {
     groups.push_back({"run", {{"complete", CheckStatus::kError, shortfall}}});
@@ -105,6 +114,9 @@ std::vector<CheckGroup> ChecksOf(const Run& run) {
 }
 
 std::string Shortfall(const Run& run) {
+  if (!run.night.problems.empty()) {
+    return fmt::format("These results are partial: {}.", fmt::join(run.night.problems, "; "));
+  }
   if (!run.complete) {
     return "The run did not finish; these results are partial.";
   }

@@ -27,6 +27,8 @@ struct TestCheck {
 struct CheckGroup {
   std::string name;  // with the variant, if it is about one
   std::vector<TestCheck> checks;
+  const VariantResult* build = nullptr;  // that it is about, if the run names one
+  bool repeats = false;                  // its checks are trials of one test
 };
 
 // Some check is a failure or an error exactly when the run's exit code is not 0.

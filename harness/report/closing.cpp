@@ -7,6 +7,7 @@
 #include "report/checks.h"
 #include "report/layout.h"
 #include "report/legible.h"
+#include "report/night_notes.h"
 #include "report/tables.h"
 #include "result/names.h"
 #include "util/text.h"
@@ -77,6 +78,16 @@ std::string ClosingText(const Run& run) {
     blocks.push_back(fmt::format("{}: {}\n{}", OneLine(scenario.name), Name(scenario.verdict),
                                  Indented(scenario.summary, 2)));
   }
+  if (!Crashes(run).empty()) {
+    blocks.push_back("Crashes\n" + Draw(CrashTable(run), kColumns));
+  }
+  std::string notes;
+  for (const std::string& note : NightNotes(run)) {
+    notes += Indented(note, 2);
+  }
+  if (!notes.empty()) {
+    blocks.push_back(notes);
+  }
   // A green verdict must not be the last word of a run that is not green.
   const auto troubled = std::ranges::count_if(
       run.suites, [](const Suite& suite) { return ExitCodeOf(suite) != ExitCode::kOk; });
@@ -85,7 +96,7 @@ std::string ClosingText(const Run& run) {
         fmt::format("Suites not as expected: {} of {}.\n", troubled, run.suites.size()));
   }
   if (const std::string shortfall = Shortfall(run); !shortfall.empty()) {
-    blocks.push_back(shortfall + "\n");
+    blocks.push_back(OneLine(shortfall) + "\n");
   }
   return fmt::format("{}", fmt::join(blocks, "\n"));
 }

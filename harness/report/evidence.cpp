@@ -15,7 +15,9 @@ namespace {
 
 // The patches that `variant` has and stock has not.
 std::string SeriesOf(const Run& run, const VariantResult& variant) {
-  const auto stock = std::ranges::find(run.variants, kBaseline, &VariantResult::name);
+  const auto stock = std::ranges::find_if(run.variants, [&](const VariantResult& other) {
+    return other.name == kBaseline && other.kernel == variant.kernel;
+  });
   if (stock == run.variants.end()) {
     return fmt::format("{} has {} in all", variant.name,
                        Counted(variant.patches.size(), "patch", "es"));
@@ -83,11 +85,6 @@ std::string Ending(const Cause& cause) {
 
 }  // namespace
 
-Rate FailureRate(const Side& side) {
-  const uint64_t failures = side.Failures() + side.Count(Outcome::kCrashed);
-  return {failures, failures + side.Count(Outcome::kClean)};
-}
-
 std::string Describe(const Interval& interval) {
   return fmt::format("{:.0f}% to {:.0f}%", 100 * interval.low, 100 * interval.high);
 }
@@ -95,11 +92,11 @@ std::string Describe(const Interval& interval) {
 std::string Significance(const std::vector<Side>& sides) {
   std::vector<Rate> rates;
   for (const Side& side : sides) {
-    if ((side.variant == kBaseline || side.variant == kPatched) && FailureRate(side).trials > 0) {
-      rates.push_back(FailureRate(side));
+    if ((side.variant == kBaseline || side.variant == kPatched) && side.FailureRate().trials > 0) {
+      rates.push_back(side.FailureRate());
     }
   }
-  if (rates.size() != 2) {
+  if (rates.size() != 2 || sides.front().part != sides.back().part) {
     return "";
   }
   const double chance = ChanceOfDifference(rates[0], rates[1]);
@@ -113,19 +110,18 @@ std::string Significance(const std::vector<Side>& sides) {
 std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,
                                                                const std::vector<Side>& sides) {
   std::set<std::string> releases;
-  std::vector<std::string> series;
+  std::set<std::string> series;
   std::set<std::string> links;
   std::set<std::string> mounts;
   for (const Side& side : sides) {
-    if (const auto variant = std::ranges::find(run.variants, side.variant, &VariantResult::name);
-        variant != run.variants.end()) {
-      releases.insert(variant->release);
+    if (side.build != nullptr) {
+      releases.insert(side.build->release);
       if (side.variant != kBaseline) {
-        series.push_back(SeriesOf(run, *variant));
+        series.insert(SeriesOf(run, *side.build));
       }
     }
     for (const Trial* trial : side.trials) {
-      if (!trial->mount.empty()) {
+      if (!trial->mount.empty() && trial->probe <= 1) {
         const char* device =
             trial->link.type == "ipoib" ? "a software adapter (rxe)" : "virtio-net";
         links.insert(Describe(trial->link) + ", on " + device);

@@ -10,8 +10,6 @@
 
 namespace fraglab {
 
-// Trials in which the rig failed or the fault did not fire are left out.
-Rate FailureRate(const Side& side);
 // "57% to 100%".
 std::string Describe(const Interval& interval);
 // How sure the difference between stock and patched is; empty unless both have trials.

@@ -6,7 +6,9 @@
 #include "report/checks.h"
 #include "report/evidence.h"
 #include "report/formats.h"
+#include "report/night_notes.h"
 #include "report/page.h"
+#include "report/search_plot.h"
 #include "report/tables.h"
 #include "report/trial_view.h"
 #include "result/names.h"
@@ -26,27 +28,54 @@ Data SideView(const Run& run, const Side& side) {
   const auto odd = std::ranges::find_if(
       side.trials, [](const Trial* trial) { return trial->outcome != Outcome::kClean; });
   const auto shown = odd == side.trials.end() ? side.trials.begin() : odd;
-  const Rate rate = FailureRate(side);
-  return Object{{"variant", Text(side.variant)},
-                {"failures", Number(rate.failures)},
-                {"counted", Beyond(rate.trials, 0)},
-                {"uncounted", Beyond(side.trials.size(), rate.trials)},
-                {"rate_tone", rate.trials == 0    ? "unsure"
-                              : rate.failures > 0 ? "bad"
-                                                  : "good"},
-                {"interval", Describe(Confidence(rate))},
-                {"trials", Each(side.trials, [&](const Trial* trial) {
-                   return TrialView(*trial, run.trials.size(), trial == *shown);
-                 })}};
+  const Rate rate = side.FailureRate();
+  return Object{
+      {"variant", Text(side.Label())},
+      {"search", SearchView(side)},
+      {"failures", Number(rate.failures)},
+      {"counted", Beyond(rate.trials, 0)},
+      {"uncounted", Beyond(side.Count(Outcome::kError) + side.Count(Outcome::kNotExercised), 0)},
+      {"rate_tone", rate.trials == 0    ? "unsure"
+                    : rate.failures > 0 ? "bad"
+                                        : "good"},
+      {"interval", Describe(Confidence(rate))},
+      {"trials", Each(side.trials, [&](const Trial* trial) {
+         return TrialView(*trial, run.trials.size(), trial == *shown);
+       })}};
 }
 
 Data RowView(const std::vector<std::string>& row) {
   return Object{{"heading", Text(row.front())}, {"cells", Each(std::span(row).subspan(1), Text)}};
 }
 
+Data TableView(const Table& table) {
+  if (table.size() < 2) {
+    return false;
+  }
+  return Object{
+      {"columns", Each(table.front(), [](const std::string& text) { return Fact(text, ""); })},
+      {"rows", Each(std::span(table).subspan(1), RowView)}};
+}
+
+Data CaseView(const Run& run, const ScenarioResult& scenario, const ScenarioResult& part) {
+  std::vector<std::string> own;
+  for (const auto& [key, value] : part.settings) {
+    const auto shared = scenario.settings.find(key);
+    if (key != "description" && (shared == scenario.settings.end() || shared->second != value)) {
+      own.push_back(fmt::format("{}={}", key, value));
+    }
+  }
+  return Object{{"name", Text(part.name)},
+                {"description", Text(part.description)},
+                {"verdict", Text(Name(part.verdict))},
+                {"tone", Tone(ExitCodeOf(part.verdict))},
+                {"summary", Text(part.summary)},
+                {"significance", Text(Significance(SidesOf(run, scenario, part)))},
+                {"own", Text(fmt::format("{}", fmt::join(own, " ")))}};
+}
+
 Data ScenarioView(const Run& run, const ScenarioResult& scenario) {
   const std::vector<Side> sides = SidesOf(run, scenario);
-  const Table table = ComparisonTable(sides);
   return Object{{"name", Text(scenario.name)},
                 {"description", Text(scenario.description)},
                 {"verdict", Text(Name(scenario.verdict))},
@@ -54,7 +83,9 @@ Data ScenarioView(const Run& run, const ScenarioResult& scenario) {
                 {"summary", Text(scenario.summary)},
                 {"settings", Each(scenario.settings,
                                   [](const auto& item) { return Fact(item.first, item.second); })},
-                {"rows", Each(std::span(table).subspan(1), RowView)},
+                {"table", TableView(ComparisonTable(sides))},
+                {"cases", Each(scenario.cases,
+                               [&](const auto& part) { return CaseView(run, scenario, part); })},
                 {"anchor", Number(&scenario - run.scenarios.data())},
                 {"significance", Text(Significance(sides))},
                 {"tested", Each(WhatWasTested(run, sides),
@@ -102,6 +133,8 @@ Data RunView(const Run& run) {
       {"standing", Text(Standing(code))},
       {"tone", Tone(code)},
       {"shortfall", Text(Shortfall(run))},
+      {"notes", Each(NightNotes(run), Text)},
+      {"crashes", TableView(CrashTable(run))},
       {"facts", facts},
       {"variants", Each(run.variants, VariantView)},
       {"scenarios", Each(run.scenarios, [&](const auto& item) { return ScenarioView(run, item); })},

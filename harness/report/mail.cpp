@@ -9,6 +9,7 @@
 #include "report/formats.h"
 #include "report/layout.h"
 #include "report/legible.h"
+#include "report/night_notes.h"
 #include "result/names.h"
 #include "util/text.h"
 #include "verdict/verdict.h"
@@ -94,6 +95,9 @@ std::string ToMail(const Run& run) {
   std::string out =
       fmt::format("fraglab run of {}: {}\n", OneLine(run.started), Standing(ExitCodeOf(run))) +
       Paragraph(Shortfall(run));
+  for (const std::string& note : NightNotes(run)) {
+    out += Paragraph(note);
+  }
   for (const ScenarioResult& scenario : run.scenarios) {
     out += "\n" + ScenarioText(run, scenario);
   }

@@ -9,6 +9,7 @@
 #include "report/evidence.h"
 #include "result/names.h"
 #include "util/text.h"
+#include "verdict/further.h"
 #include "verdict/verdict.h"
 
 namespace fraglab {
@@ -41,7 +42,7 @@ std::string Returns(const Side& side, std::string Calls::*call) {
 std::string Links(const Side& side) {
   std::set<std::string> links;
   for (const Trial* trial : side.trials) {
-    if (!trial->link.type.empty()) {
+    if (!trial->link.type.empty() && trial->probe <= 1) {
       links.insert(Describe(trial->link));
     }
   }
@@ -93,8 +94,56 @@ std::string Fates(const Side& side) {
 }
 
 std::string RateRange(const Side& side) {
-  const Rate rate = FailureRate(side);
+  const Rate rate = side.FailureRate();
   return rate.trials == 0 ? "-" : Describe(Confidence(rate));
+}
+
+std::string Expected(const Side& side) {
+  return std::string(side.expect ? Name(*side.expect) : "-");
+}
+
+// The median of the trials that delivered their file.
+std::string Throughput(const Side& side) {
+  std::vector<double> rates;
+  for (const Trial* trial : side.trials) {
+    if (trial->throughput > 0 && trial->lost_bytes == 0 && trial->probe <= 1) {
+      rates.push_back(trial->throughput);
+    }
+  }
+  std::ranges::sort(rates);
+  return rates.empty() ? "-" : fmt::format("{:.1f}", rates[rates.size() / 2] / (1 << 20));
+}
+
+// The counters that the scenario names, each as its mean a trial.
+std::string Evidence(const Side& side) {
+  std::vector<std::string> parts;
+  for (const auto& [key, least] : side.part->settings) {
+    if (!side.trials.empty() &&
+        (key.starts_with("evidence.client.") || key.starts_with("evidence.server."))) {
+      const std::string counter = key.substr(key.find('.') + 1);
+      parts.push_back(fmt::format("{} {}", counter.substr(counter.find('.') + 1),
+                                  side.Growth(counter) / std::ssize(side.trials)));
+    }
+  }
+  return Listed(parts);
+}
+
+std::string StableMtu(const Side& side) {
+  std::set<std::string> found;
+  for (const std::optional<int> mtu : StableMtus(side)) {
+    found.insert(mtu == 0 ? "none" : mtu ? std::to_string(*mtu) : "not found");
+  }
+  return Listed(found);
+}
+
+Table Transposed(const Table& table) {
+  Table turned(table.front().size());
+  for (const auto& row : table) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      turned[i].push_back(row[i]);
+    }
+  }
+  return turned;
 }
 
 }  // namespace
@@ -110,23 +159,44 @@ Table ComparisonTable(const std::vector<Side>& sides) {
       table.pop_back();
     }
   };
-  row("", [](const Side& side) { return side.variant; });
-  row("expected",
-      [](const Side& side) { return std::string(side.expect ? Name(*side.expect) : "-"); });
+  const auto lost = [](const Side& side) { return FormatSize(side.Sum(&Trial::lost_bytes)); };
+  if (!sides.empty() && !sides.front().case_name.empty()) {
+    row("case", &Side::Label);
+    row("expected", Expected);
+    row("outcomes", &Side::Outcomes);
+    row("lost", lost);
+    row("MiB/s, emulated", Throughput);
+    row("stable MTU", StableMtu);
+    row("counters", Evidence);
+    return Transposed(table);
+  }
+  row("", &Side::variant);
+  row("expected", Expected);
   row("outcomes", &Side::Outcomes);
+  row("largest stable MTU", StableMtu);
   row("failure rate (95%)", RateRange);
-  row("bytes lost", [](const Side& side) { return FormatSize(side.Sum(&Trial::lost_bytes)); });
+  row("bytes lost", lost);
   row("cause traced for", Explained);
   row("the loss was", Fates);
   row("failed allocations", AllocationFailures);
   row("RPC sends refused", [](const Side& side) { return std::to_string(side.Refused()); });
   row("longest stall", LongestStall);
+  row("MiB/s, emulated", Throughput);
+  row("counters", Evidence);
   row("trials under pressure", UnderPressure);
   row("write() returned", [](const Side& side) { return Transfers(side, &Calls::write); });
   row("read() returned", [](const Side& side) { return Transfers(side, &Calls::read); });
   row("fsync() returned", [](const Side& side) { return Returns(side, &Calls::fsync); });
   row("close() returned", [](const Side& side) { return Returns(side, &Calls::close); });
   row("link", Links);
+  return table;
+}
+
+Table CrashTable(const Run& run) {
+  Table table = {{"crash", "trials", "the first"}};
+  for (const auto& [signature, trials] : Crashes(run)) {
+    table.push_back({signature, std::to_string(trials.size()), trials.front()->id});
+  }
   return table;
 }
 

@@ -13,8 +13,10 @@ namespace fraglab {
 // Rows of equal length. The first row and the first column are headings.
 using Table = std::vector<std::vector<std::string>>;
 
-// A column for each variant.
+// A column for each variant or, where there are cases, a row for each side.
 Table ComparisonTable(const std::vector<Side>& sides);
+// A row for each signature.
+Table CrashTable(const Run& run);
 // A row for each suite.
 Table SuitesTable(const std::vector<Suite>& suites);
 

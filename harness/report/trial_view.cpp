@@ -29,6 +29,10 @@ std::string PressureText(const Pressure& pressure) {
     return fmt::format("a full page cache, {} pages reclaimed in {}", pressure.reclaimed_pages,
                        meanwhile);
   }
+  if (pressure.injected > 0) {
+    return fmt::format("fail_page_alloc, a stand-in, refused order {} and up {} times in {}",
+                       pressure.order, pressure.injected, meanwhile);
+  }
   if (pressure.order == 0) {
     return "none";
   }
@@ -50,7 +54,10 @@ Data TrialFacts(const Trial& trial) {
   if (pressure.seconds > 0) {
     facts << Fact("longest stall", fmt::format("{:.1f} s", pressure.longest_stall));
   }
-  return facts << Fact("took", fmt::format("{:.1f} s", trial.seconds));
+  return facts << Fact("the rig's error on a first try",
+                       fmt::format("{}", fmt::join(trial.rig_errors, "; ")))
+               << Fact("the whole record", trial.details)
+               << Fact("took", fmt::format("{:.1f} s", trial.seconds));
 }
 
 std::string Counters(const Trial& trial) {
@@ -84,7 +91,8 @@ Data TrialView(const Trial& trial, size_t trials, bool open) {
   const size_t sites = std::min<size_t>(kSitesAPage / trials, 5);
   // An unmarked map says "intact", which is known only of a file that was read back.
   const bool mapped =
-      trial.outcome == Outcome::kClean || !trial.damage.empty() || !trial.calls.close.empty();
+      trial.outcome != Outcome::kError && (trial.file_size > 0 || trial.output.empty()) &&
+      (trial.outcome == Outcome::kClean || !trial.damage.empty() || !trial.calls.close.empty());
   return Object{{"id", Text(trial.id)},
                 {"open", open},
                 {"outcome", Text(Name(trial.outcome))},
@@ -103,6 +111,7 @@ Data TrialView(const Trial& trial, size_t trials, bool open) {
                 {"sites", Each(First(trial.failure_sites, sites), SiteView)},
                 {"more_sites", Beyond(trial.failure_sites.size(), sites)},
                 {"oops", Text(trial.oops.substr(0, kOopsBytesAPage / trials))},
+                {"output", Text(trial.output.substr(0, kOopsBytesAPage / trials))},
                 {"reproduce", Text(trial.reproduce)},
                 {"consoles", Each(trial.consoles, LinkView)}};
 }

@@ -41,6 +41,7 @@ void ForEachField(MaybeConst<Pressure> auto& pressure, auto&& visit) {
   visit("bytes_moved", pressure.bytes_moved);
   visit("longest_stall", pressure.longest_stall);
   visit("reclaimed_pages", pressure.reclaimed_pages);
+  visit("injected", pressure.injected);
 }
 
 void ForEachField(MaybeConst<FailureSite> auto& site, auto&& visit) {
@@ -82,6 +83,12 @@ void ForEachField(MaybeConst<ClientView> auto& view, auto&& visit) {
   visit("error", view.error);
 }
 
+void ForEachField(MaybeConst<Boot> auto& boot, auto&& visit) {
+  visit("link_ready", boot.link_ready);
+  visit("mount_tried", boot.mount_tried);
+  visit("mount_error", boot.mount_error);
+}
+
 void ForEachField(MaybeConst<Trial> auto& trial, auto&& visit) {
   visit("id", trial.id);
   visit("scenario", trial.scenario);
@@ -107,6 +114,17 @@ void ForEachField(MaybeConst<Trial> auto& trial, auto&& visit) {
   visit("failed_writes", trial.failed_writes);
   visit("client_view", trial.client_view);
   visit("reproduce", trial.reproduce);
+  visit("case", trial.case_name);
+  visit("round", trial.round);
+  visit("job", trial.job);
+  visit("probe", trial.probe);
+  visit("boot", trial.boot);
+  visit("throughput", trial.throughput);
+  visit("output", trial.output);
+  visit("missing_evidence", trial.missing_evidence);
+  visit("signature", trial.signature);
+  visit("rig_errors", trial.rig_errors);
+  visit("details", trial.details);
   visit("timeline", trial.timeline);
 }
 
@@ -118,6 +136,8 @@ void ForEachField(MaybeConst<ScenarioResult> auto& scenario, auto&& visit) {
   visit("settings", scenario.settings);
   visit("expect", scenario.expect);
   visit("planned_trials", scenario.planned_trials);
+  visit("kernel", scenario.kernel);
+  visit("cases", scenario.cases);
 }
 
 void ForEachField(MaybeConst<SuiteCase> auto& test, auto&& visit) {
@@ -143,6 +163,18 @@ void ForEachField(MaybeConst<VariantResult> auto& variant, auto&& visit) {
   visit("release", variant.release);
   visit("key", variant.key);
   visit("patches", variant.patches);
+  visit("kernel", variant.kernel);
+}
+
+void ForEachField(MaybeConst<Night> auto& night, auto&& visit) {
+  visit("plan", night.plan);
+  visit("fingerprint", night.fingerprint);
+  visit("shard", night.shard);
+  visit("shards", night.shards);
+  visit("rounds", night.rounds);
+  visit("budget_spent", night.budget_spent);
+  visit("skipped", night.skipped);
+  visit("problems", night.problems);
 }
 
 void ForEachField(MaybeConst<Run> auto& run, auto&& visit) {
@@ -154,6 +186,7 @@ void ForEachField(MaybeConst<Run> auto& run, auto&& visit) {
   visit("debug", run.debug);
   visit("seed", run.seed);
   visit("complete", run.complete);
+  visit("night", run.night);
   visit("variants", run.variants);
   visit("scenarios", run.scenarios);
   visit("suites", run.suites);

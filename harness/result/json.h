@@ -15,4 +15,8 @@ std::string ToJson(const Run& run);
 // is wrong is a BadInput that names the file and the key.
 Run LoadRun(const fs::path& run_folder);
 
+// The same for one trial, as a night keeps each.
+std::string TrialJson(const Trial& trial);
+Trial LoadTrial(const fs::path& file);
+
 }  // namespace fraglab

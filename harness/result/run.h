@@ -43,8 +43,9 @@ struct Pressure {
   uint64_t bytes_moved = 0;      // by the link, while it lasted
   double longest_stall = 0;      // seconds in which it moved next to nothing
   uint64_t reclaimed_pages = 0;  // under page-cache pressure
+  uint64_t injected = 0;         // failures, by fail_page_alloc
 
-  bool Shown() const { return exhausted || reclaimed_pages > 0; }
+  bool Shown() const { return exhausted || reclaimed_pages > 0 || injected > 0; }
 };
 
 // Failed allocations on the send path with the same order, flags and stack.
@@ -97,6 +98,13 @@ struct ClientView {
   std::string error;
 };
 
+// In seconds since the guests were started.
+struct Boot {
+  double link_ready = 0;
+  double mount_tried = 0;
+  std::string mount_error;  // of a first try that did not wait for the link
+};
+
 struct Trial {
   std::string id;
   std::string scenario;
@@ -123,6 +131,22 @@ struct Trial {
   std::vector<Sample> timeline;
   ClientView client_view;
   std::string reproduce;  // a command line
+  std::string case_name;
+  uint64_t round = 0;  // from 1: trials of one round have one seed
+  uint64_t job = 0;    // its place in the order of the run
+  uint64_t probe = 0;  // from 1: its place in a search
+  Boot boot;
+  double throughput = 0;         // bytes of the file a second, from pressure.from until close
+  std::string output;            // of a workload that is a command
+  std::string missing_evidence;  // what the scenario asks for, and the trial did not show
+  std::string signature;         // the same for all crashes of one bug
+  std::vector<std::string> rig_errors;  // of a first try that was repeated
+  std::string details;                  // if this record is abridged, the file with all of it
+
+  int64_t Growth(const std::string& counter) const {
+    const auto found = counters.find(counter);
+    return found == counters.end() ? 0 : found->second;
+  }
 };
 
 struct ScenarioResult {
@@ -133,6 +157,8 @@ struct ScenarioResult {
   uint64_t planned_trials = 0;                  // of each variant
   Verdict verdict = Verdict::kInconclusive;
   std::string summary;  // the verdict in a sentence
+  std::string kernel;   // its source, in a run that may have several
+  std::vector<ScenarioResult> cases;
 };
 
 enum class CaseStatus { kPass, kFail, kSkip };
@@ -160,6 +186,19 @@ struct VariantResult {
   std::string release;  // as uname -r gives it
   std::string key;      // the build's content hash
   std::vector<std::string> patches;
+  std::string kernel;  // as in ScenarioResult
+};
+
+// What `nightly` adds to a run.
+struct Night {
+  std::string plan;         // its name; empty for `run`
+  std::string fingerprint;  // of all in it that decides which trials there are
+  uint64_t shard = 1;
+  uint64_t shards = 1;
+  uint64_t rounds = 0;                         // that were planned
+  bool budget_spent = false;                   // before the last round
+  std::map<std::string, std::string> skipped;  // combination -> reason
+  std::vector<std::string> problems;           // with the shards that were merged
 };
 
 struct Run {
@@ -175,6 +214,7 @@ struct Run {
   std::vector<ScenarioResult> scenarios;
   std::vector<Suite> suites;
   std::vector<Trial> trials;
+  Night night;
 };
 
 }  // namespace fraglab

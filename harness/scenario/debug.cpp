@@ -5,13 +5,16 @@
 namespace fraglab {
 
 Scenario ForDebugKernel(Scenario scenario) {
-  constexpr int kStretch = 10;
-  scenario.mount.timeo = std::min(scenario.mount.timeo * kStretch, MountSpec::kLongestTimeo);
-  scenario.workload.stall_seconds *= kStretch;
-  scenario.workload.timeout *= kStretch;
-  scenario.pressure.seconds *= kStretch;
+  scenario.mount.timeo = std::min(scenario.mount.timeo * kDebugSlowdown, MountSpec::kLongestTimeo);
+  scenario.workload.stall_seconds *= kDebugSlowdown;
+  scenario.workload.timeout *= kDebugSlowdown;
+  scenario.pressure.seconds *= kDebugSlowdown;
   for (Fault& fault : scenario.faults) {
-    fault.after *= kStretch;
+    fault.after *= kDebugSlowdown;
+  }
+  scenario.link.late_seconds *= kDebugSlowdown;
+  for (Scenario& part : scenario.cases) {
+    part = ForDebugKernel(part);
   }
   return scenario;
 }

@@ -6,12 +6,12 @@
 
 namespace fraglab {
 
+inline constexpr int kMostTrials = 100000;
+
 // Sets one dotted key. Throws BadInput.
 void Set(Scenario& scenario, const std::string& key, const std::string& text);
 Fields FieldsOf(Fault& fault);
 // Every key with its value, in the form that Set takes.
 std::map<std::string, std::string> Settings(Scenario scenario);
-// Refuses settings that cannot work together.
-void Validate(const Scenario& scenario);
 
 }  // namespace fraglab

@@ -1,20 +1,19 @@
 #include "scenario/load.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
+#include "scenario/conflicts.h"
 #include "scenario/keys.h"
+#include "scenario/toml_file.h"
 #include "util/paths.h"
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
 
-constexpr uint64_t kMaxFileSize = 1 << 20;
-
-using Setter = std::function<void(const std::string& key, const std::string& text)>;
+constexpr size_t kMostCases = 64;
 
 fs::path Catalogue() {
   return DataDir() / "qemu/scenarios";
@@ -32,60 +31,38 @@ fs::path Locate(const std::string& name) {
   return fs::exists(shipped) ? shipped : fs::path(name);
 }
 
-toml::table Parse(const fs::path& path) {
-  if (!fs::is_regular_file(path)) {
-    throw BadInput(fmt::format("{}: no such scenario file", path.string()));
-  }
-  if (fs::file_size(path) > kMaxFileSize) {
-    throw BadInput(
-        fmt::format("{}: a scenario file is at most {}", path.string(), FormatSize(kMaxFileSize)));
-  }
-  try {
-    toml::table table = toml::parse(ReadFile(path, ExitCode::kBadInput), path.string());
-    if (table.empty()) {
-      throw BadInput(path.string() + ": the scenario is empty");
+// All but `except`, which is the caller's to read.
+void ReadKeys(const toml::table& table, std::string_view except, Scenario& scenario) {
+  for (const auto& [name, node] : table) {
+    if (name == "fault") {
+      for (const toml::node* entry : Items(node)) {
+        const Fields fields = FieldsOf(scenario.faults.emplace_back());
+        Visit(*entry, "fault",
+              [&](const auto& key, const auto& text) { SetField(fields, key, text); });
+      }
+    } else if (name != except) {
+      Visit(node, std::string(name.str()),
+            [&](const auto& key, const auto& text) { Set(scenario, key, text); });
     }
-    return table;
-  } catch (const toml::parse_error& error) {
-    throw BadInput(
-        fmt::format("{}:{}: {}", path.string(), error.source().begin.line, error.description()));
   }
 }
 
-std::string AsText(const toml::node& node) {
-  if (const auto* text = node.as_string()) {
-    return text->get();
-  }
-  if (const auto* integer = node.as_integer()) {
-    return fmt::to_string(integer->get());
-  }
-  if (const auto* real = node.as_floating_point()) {
-    return fmt::to_string(real->get());
-  }
-  if (const auto* flag = node.as_boolean()) {
-    return fmt::to_string(flag->get());
-  }
-  throw BadInput("a value must be one string, number or boolean");
-}
-
-void Visit(const toml::node& node, const std::string& key, const Setter& set) {
-  if (const auto* table = node.as_table()) {
-    for (const auto& [name, child] : *table) {
-      Visit(child, key + "." + std::string(name.str()), set);
+std::vector<Scenario> ReadCases(const toml::node& node, const Scenario& shared) {
+  std::vector<Scenario> cases;
+  for (const toml::node* entry : Items(node)) {
+    const std::string name = NameOf(*entry, "case");
+    if (std::ranges::count(cases, name, &Scenario::case_name) > 0) {
+      throw ErrorAt(*entry, fmt::format("two cases are named '{}'", name));
     }
-    return;
+    if (cases.size() == kMostCases) {
+      throw ErrorAt(*entry, fmt::format("a scenario has at most {} cases", kMostCases));
+    }
+    cases.push_back(shared);
+    cases.back().case_name = name;
+    cases.back().description.clear();
+    ReadKeys(*entry->as_table(), "name", cases.back());
   }
-  try {
-    set(key, AsText(node));
-  } catch (const Error& error) {
-    throw BadInput(
-        fmt::format("{}:{}: {}", *node.source().path, node.source().begin.line, error.what()));
-  }
-}
-
-void ReadFault(const toml::node& node, Fault& fault) {
-  Visit(node, "fault",
-        [&](const auto& key, const auto& text) { SetField(FieldsOf(fault), key, text); });
+  return cases;
 }
 
 void Override(Scenario& scenario, const std::string& assignment) {
@@ -114,30 +91,38 @@ std::vector<std::string> ScenarioNames() {
   return names;
 }
 
-Scenario LoadScenario(const std::string& name_or_path, const std::vector<std::string>& overrides) {
+Scenario ReadScenario(const std::string& name_or_path, const std::vector<std::string>& overrides) {
   const fs::path path = Locate(name_or_path);
-  const toml::table table = Parse(path);
-  Scenario scenario{.name = path.stem()};
-  for (const auto& [name, node] : table) {
-    if (name == "fault" && node.is_array_of_tables()) {
-      for (const toml::node& entry : *node.as_array()) {
-        ReadFault(entry, scenario.faults.emplace_back());
-      }
-    } else if (name == "fault") {
-      ReadFault(node, scenario.faults.emplace_back());
-    } else {
-      Visit(node, std::string(name.str()),
-            [&](const auto& key, const auto& text) { Set(scenario, key, text); });
-    }
+  const toml::table table = ParseTomlFile(path, "scenario");
+  Scenario scenario{.name = path.stem(), .source = name_or_path};
+  ReadKeys(table, "case", scenario);
+  if (const toml::node* cases = table.get("case")) {
+    scenario.cases = ReadCases(*cases, scenario);
   }
   for (const std::string& assignment : overrides) {
     Override(scenario, assignment);
+    for (Scenario& part : scenario.cases) {
+      Override(part, assignment);
+    }
   }
-  try {
-    Validate(scenario);
-  } catch (const Error& error) {
-    throw BadInput(fmt::format("{}: {}", path.string(), error.what()));
+  return scenario;
+}
+
+Scenario LoadScenario(const std::string& name_or_path, const std::vector<std::string>& overrides,
+                      const std::string& case_name) {
+  Scenario scenario = ReadScenario(name_or_path, overrides);
+  if (!case_name.empty()) {
+    std::vector<std::string> names;
+    for (const Scenario& part : scenario.cases) {
+      names.push_back(part.case_name);
+    }
+    std::erase_if(scenario.cases, [&](const auto& part) { return part.case_name != case_name; });
+    Require(!scenario.cases.empty(),
+            fmt::format("{} has no case '{}'{}{}", scenario.name, case_name,
+                        names.empty() ? "" : ", only ", fmt::join(names, ", ")));
   }
+  const std::string conflict = Conflict(scenario);
+  Require(conflict.empty(), fmt::format("{}: {}", Locate(name_or_path).string(), conflict));
   return scenario;
 }
 

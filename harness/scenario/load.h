@@ -9,7 +9,10 @@ namespace fraglab {
 std::vector<std::string> ScenarioNames();
 
 // Reads a scenario by name or path, then applies KEY=VALUE `overrides`. Throws BadInput.
+Scenario ReadScenario(const std::string& name_or_path, const std::vector<std::string>& overrides);
+// The same, but keeps only the case that is named, if any, and refuses a Conflict.
 Scenario LoadScenario(const std::string& name_or_path,
-                      const std::vector<std::string>& overrides = {});
+                      const std::vector<std::string>& overrides = {},
+                      const std::string& case_name = "");
 
 }  // namespace fraglab

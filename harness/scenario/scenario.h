@@ -1,8 +1,10 @@
 // What a trial sets up, does and expects. docs/scenarios.md describes each key.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,8 @@ struct LinkSpec {
   bool sg = true;
   int ip = 4;
   int route_mtu = 0;  // 0: the link's
+  std::string late = "none";
+  double late_seconds = 8;
 };
 
 struct MountSpec {
@@ -28,6 +32,14 @@ struct MountSpec {
   uint64_t wsize = 0;
   int timeo = 600;
   int retrans = 2;
+  std::string version = "3";
+  bool wait = true;  // for the link
+};
+
+struct ExportSpec {
+  std::string fs = "tmpfs";
+  bool sync = true;
+  int threads = 4;
 };
 
 struct WorkloadSpec {
@@ -36,6 +48,8 @@ struct WorkloadSpec {
   uint64_t chunk = 64 << 10;
   double stall_seconds = 3;
   double timeout = 90;
+  std::string client;  // shell commands, for the kind "command"
+  std::string server;
 };
 
 struct PressureSpec {
@@ -51,6 +65,13 @@ struct Fault {
   std::string guest = "server";
   double after = 0;
   std::string command;
+  std::string action = "command";
+};
+
+// For the largest stable MTU, from `from` up to the link's.
+struct SearchSpec {
+  int from = 0;  // 0: no search
+  int step = 16;
 };
 
 struct Scenario {
@@ -66,6 +87,20 @@ struct Scenario {
   std::map<std::string, std::map<std::string, std::string>> sysctls;  // by guest
   std::map<std::string, Outcome> expect;                              // by variant
   std::string most_refused;  // the variant that is to have the most RPC sends refused
+  ExportSpec exported;
+  SearchSpec search;
+  int trials = 5;
+  std::string fate;                               // that all lost bytes are to have
+  std::map<std::string, std::string> stable_mtu;  // by variant, as "LOW-HIGH"
+  // What a trial must show to count: failed allocations on the send path, and growth of counters.
+  int least_failures = 1;
+  std::map<std::string, int> evidence;
+  std::string case_name;
+  std::vector<Scenario> cases;  // each is whole, with the keys that it shares
+
+  // What runs: the cases, or else the scenario itself.
+  std::span<const Scenario> Parts() const { return cases.empty() ? std::span(this, 1) : cases; }
+  bool Resets() const { return std::ranges::count(faults, "reset", &Fault::action) > 0; }
 };
 
 }  // namespace fraglab

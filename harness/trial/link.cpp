@@ -19,7 +19,6 @@ std::string Attribute(Guest& guest, const LinkSpec& link, const std::string& nam
 void CreateIpoib(Guest& guest, const LinkSpec& link) {
   // 6.12's rxe asks for crc32 by name, so modules.dep does not know of it. 7.3 has no such module.
   guest.Capture({"modprobe", "crc32_generic"});
-  guest.Run({"modprobe", "ib_ipoib"});
   std::vector<std::string> rxe = {"modprobe", "rdma_rxe", "ib_mode=1"};
   if (!link.sg) {
     // IPoIB turns scatter-gather on whenever the adapter has more than one send SGE.
@@ -30,6 +29,8 @@ void CreateIpoib(Guest& guest, const LinkSpec& link) {
   guest.Write("/proc/sys/net/ipv6/conf/eth0/disable_ipv6", "1");
   guest.Run({"ip", "link", "set", "eth0", "mtu", kCableMtu, "up"});
   guest.Run({"rdma", "link", "add", "rxe0", "type", "rxe", "netdev", "eth0"});
+  // After the adapter's driver, so that ib0 is there when this returns.
+  guest.Run({"modprobe", "ib_ipoib"});
   guest.Write("/sys/class/net/ib0/mode", link.mode + "\n");
 }
 
@@ -65,7 +66,8 @@ void BringUpLink(Guest& guest, const LinkSpec& link) {
 }
 
 void StartSubnetManager(Guest& guest) {
-  guest.Run({"opensm", "--daemon", "--log_file", "/var/log/opensm.log"});
+  guest.Run(
+      {"opensm", "--daemon", "--pidfile", "/run/opensm.pid", "--log_file", "/var/log/opensm.log"});
 }
 
 void AwaitLink(Guest& guest, const LinkSpec& link) {
@@ -96,8 +98,15 @@ Link ReadLink(Guest& guest, const LinkSpec& link) {
   return found;
 }
 
-int64_t ReadStatistic(Guest& guest, const LinkSpec& link, const std::string& name) {
-  return std::stoll(Attribute(guest, link, "statistics/" + name));
+std::map<std::string, int64_t> ReadLinkCounters(Guest& guest, const LinkSpec& link) {
+  return {{"tx_dropped", std::stoll(Attribute(guest, link, "statistics/tx_dropped"))},
+          {"carrier_changes", std::stoll(Attribute(guest, link, "carrier_changes"))}};
+}
+
+std::string TrafficFolder(const Scenario& scenario) {
+  // RDMA passes IPoIB by, but not the cable.
+  return fmt::format("/sys/class/net/{}/statistics/",
+                     scenario.mount.proto == "rdma" ? "eth0" : Interface(scenario.link));
 }
 
 }  // namespace fraglab

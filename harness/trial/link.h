@@ -16,7 +16,8 @@ void StartSubnetManager(Guest& guest);
 void AwaitLink(Guest& guest, const LinkSpec& link);
 // Throws a RigFailure if the guest's link is not the one asked for.
 Link ReadLink(Guest& guest, const LinkSpec& link);
-// A counter in the interface's statistics folder.
-int64_t ReadStatistic(Guest& guest, const LinkSpec& link, const std::string& name);
+std::map<std::string, int64_t> ReadLinkCounters(Guest& guest, const LinkSpec& link);
+// The folder with the rx_bytes and tx_bytes that count the mount's traffic.
+std::string TrafficFolder(const Scenario& scenario);
 
 }  // namespace fraglab

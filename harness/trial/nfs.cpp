@@ -12,13 +12,18 @@ std::string Host(const LinkSpec& link, const std::string& guest) {
   return link.ip == 6 ? "[" + Address(link, guest) + "]" : Address(link, guest);
 }
 
+const char* Family(const LinkSpec& link) {
+  return link.ip == 6 ? "6" : "";
+}
+
 std::string MountOptions(const Scenario& scenario) {
   const MountSpec& mount = scenario.mount;
-  const char* family = scenario.link.ip == 6 ? "6" : "";
-  std::string options = fmt::format(
-      "vers=3,nolock,port=2049,addr={0},mountproto=tcp{1},proto={2}{1},{3},timeo={4},retrans={5}",
-      Address(scenario.link, "server"), family, mount.proto, mount.recovery, mount.timeo,
-      mount.retrans);
+  std::string options =
+      fmt::format("vers={},port={},addr={},proto={}{},{},timeo={},retrans={}", mount.version,
+                  mount.proto == "rdma" ? 20049 : 2049, Address(scenario.link, "server"),
+                  mount.proto, Family(scenario.link), mount.recovery, mount.timeo, mount.retrans);
+  options += mount.version == "3" ? fmt::format(",nolock,mountproto=tcp{}", Family(scenario.link))
+                                  : ",clientaddr=" + Address(scenario.link, "client");
   if (mount.rsize != 0) {
     options += fmt::format(",rsize={}", mount.rsize);
   }
@@ -30,28 +35,55 @@ std::string MountOptions(const Scenario& scenario) {
 
 }  // namespace
 
+void MountExport(Guest& server, const ExportSpec& spec) {
+  if (spec.fs == "tmpfs") {
+    server.Mount("tmpfs", "export", kExportDir, "size=100%");
+    return;
+  }
+  server.Run({"modprobe", "-a", "virtio_blk", "ext4"});
+  server.Mount("ext4", "/dev/vda", kExportDir);
+}
+
 void StartNfsServer(Guest& server, const Scenario& scenario) {
-  server.Mount("tmpfs", "export", kExportDir, "size=100%");
+  const bool v4 = scenario.mount.version != "3";
+  MountExport(server, scenario.exported);
   server.Mount("nfsd", "nfsd", "/proc/fs/nfsd");
   // nfsd would size this from the guest's small memory; real servers get 1 MiB.
   server.Write("/proc/fs/nfsd/max_block_size", "1048576\n");
   server.Run({"rpcbind"});
-  server.Run({"exportfs", "-o", "rw,sync,no_root_squash,no_subtree_check,fsid=1",
+  // With fsid 0 it is the root of NFSv4's name space.
+  server.Run({"exportfs", "-o",
+              fmt::format("rw,{},no_root_squash,no_subtree_check,fsid={}",
+                          scenario.exported.sync ? "sync" : "async", v4 ? 0 : 1),
               Host(scenario.link, "client") + ":" + kExportDir});
   server.Run({"rpc.mountd"});
-  server.Run({"rpc.nfsd", "--udp", "--tcp", "4"});
+  std::vector<std::string> nfsd = {"rpc.nfsd", "--udp", "--tcp", v4 ? "-V" : "-N", "4"};
+  if (scenario.mount.proto == "rdma") {
+    server.Run({"modprobe", "rpcrdma"});
+    nfsd.emplace_back("--rdma=20049");
+  }
+  nfsd.push_back(std::to_string(scenario.exported.threads));
+  server.Run(nfsd);
+  if (v4) {
+    // A new server has no client that could reclaim state.
+    server.Write("/proc/fs/nfsd/v4_end_grace", "Y\n");
+  }
 }
 
 std::string MountNfs(Guest& client, const Scenario& scenario) {
-  client.Mount("nfs", Host(scenario.link, "server") + ":" + kExportDir, kMountDir,
-               MountOptions(scenario));
+  const MountSpec& mount = scenario.mount;
+  client.Mount("nfs",
+               Host(scenario.link, "server") + ":" + (mount.version == "3" ? kExportDir : "/"),
+               kMountDir, MountOptions(scenario));
   const std::string mounts = client.Read("/proc/mounts");
   for (const std::string_view line : Lines(mounts)) {
-    if (const auto words = Words(line); words.size() > 3 && words[1] == kMountDir) {
+    if (const auto words = Words(line); words.size() > 3 && words[1] == kMountDir &&
+                                        line.find(",vers=" + mount.version) != std::string::npos &&
+                                        line.find(",proto=" + mount.proto) != std::string::npos) {
       return std::string(words[3]);
     }
   }
-  throw RigFailure("the NFS mount is not in the client's /proc/mounts");
+  throw RigFailure("the mount that the scenario asks for is not in the client's /proc/mounts");
 }
 
 }  // namespace fraglab

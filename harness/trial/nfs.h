@@ -9,6 +9,8 @@ namespace fraglab {
 inline const std::string kExportDir = "/export";
 inline const std::string kMountDir = "/mnt";
 
+// The file system itself, which StartNfsServer also mounts.
+void MountExport(Guest& server, const ExportSpec& spec);
 void StartNfsServer(Guest& server, const Scenario& scenario);
 // Returns the options that the client's kernel settled on.
 std::string MountNfs(Guest& client, const Scenario& scenario);

@@ -1,6 +1,7 @@
 #include "trial/observer.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -42,7 +43,10 @@ std::map<std::string, int64_t> Observer::ReadCounters() {
   auto counters = ParseSnmp(guest_.Read("/proc/net/snmp"));
   counters.merge(ParseSnmp(guest_.Read("/proc/net/netstat")));
   counters.merge(ParseKeyValues(guest_.Read("/proc/net/snmp6")));
-  counters["tx_dropped"] = ReadStatistic(guest_, link_, "tx_dropped");
+  counters.merge(ReadLinkCounters(guest_, link_));
+  RE2::PartialMatch(
+      guest_.Read(guest_.name() == "server" ? "/proc/net/rpc/nfsd" : "/proc/net/rpc/nfs"),
+      R"((?m)^rpc (\d+))", &counters["rpc_calls"]);
   return counters;
 }
 

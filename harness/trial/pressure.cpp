@@ -7,6 +7,9 @@ namespace fraglab {
 namespace {
 
 const std::string kControl = "/sys/kernel/debug/memfrag/";
+const std::string kInjector = "/sys/kernel/debug/fail_page_alloc/";
+// The injector counts down from this.
+constexpr int64_t kInjections = 1'000'000'000;
 const std::string kBallast = "/ballast";
 
 uint64_t ReclaimedPages(Guest& guest) {
@@ -35,6 +38,12 @@ MemoryPressure::MemoryPressure(Rig& rig, const Scenario& scenario)
   if (spec_.kind == "module") {
     guest_.Run({"modprobe", "memfrag"});
     guest_.Write(kControl + "order", std::to_string(spec_.order));
+  } else if (spec_.kind == "fail_page_alloc") {
+    guest_.Write(kInjector + "min-order", std::to_string(spec_.order));
+    guest_.Write(kInjector + "ignore-gfp-wait", "N");
+    guest_.Write(kInjector + "verbose", "0");
+    guest_.Write(kInjector + "times", std::to_string(kInjections));
+    guest_.Write(kInjector + "probability", "100");
   } else if (spec_.kind == "page-cache") {
     FillPageCache(rig, scenario);
     reclaimed_before_ = ReclaimedPages(guest_);
@@ -46,6 +55,11 @@ Pressure MemoryPressure::Release() {
     const uint64_t reclaimed = ReclaimedPages(guest_) - reclaimed_before_;
     guest_.Write("/proc/sys/vm/drop_caches", "1");
     return {.reclaimed_pages = reclaimed};
+  }
+  if (spec_.kind == "fail_page_alloc") {
+    guest_.Write(kInjector + "probability", "0");
+    const int64_t left = std::stoll(guest_.Read(kInjector + "times"));
+    return {.order = spec_.order, .injected = static_cast<uint64_t>(kInjections - left)};
   }
   if (spec_.kind != "module") {
     return {};

@@ -6,12 +6,11 @@
 #include "evidence/ktap.h"
 #include "guest/guest.h"
 #include "kernel/decode.h"
+#include "scenario/debug.h"
 #include "util/interrupt.h"
 
 namespace fraglab {
 namespace {
-
-constexpr double kDebugSlowdown = 10;
 
 std::string RunTarget(Guest& guest, const SuiteSpec& spec, Seconds limit) {
   if (spec.kind == "kunit") {

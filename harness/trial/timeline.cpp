@@ -21,7 +21,7 @@ TimelineRecorder::TimelineRecorder(Rig& rig, const Scenario& scenario)
     : guest_(rig.guest(scenario.pressure.guest)),
       ipv6_(scenario.link.ip == 6),
       offset_(ClockOffset(rig, guest_)) {
-  const std::string statistics = "/sys/class/net/" + Interface(scenario.link) + "/statistics/";
+  const std::string statistics = TrafficFolder(scenario);
   samples_ = guest_.Begin({{"op", "sample"},
                            {"paths",
                             {"/proc/buddyinfo", ipv6_ ? "/proc/net/snmp6" : "/proc/net/netstat",

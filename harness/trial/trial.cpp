@@ -5,11 +5,10 @@
 #include "evidence/console.h"
 #include "kernel/decode.h"
 #include "result/cause.h"
-#include "trial/check.h"
 #include "trial/observer.h"
 #include "trial/outcome.h"
+#include "trial/schedule.h"
 #include "trial/timeline.h"
-#include "trial/workload.h"
 #include "util/interrupt.h"
 
 namespace fraglab {
@@ -20,16 +19,26 @@ void Exercise(const Scenario& scenario, const Machine& machine, const fs::path& 
   Rig rig(scenario, machine, log_dir);
   rig.BringUp();
   trial.link = rig.link();
+  trial.boot = rig.boot();
   trial.mount = rig.mount_options();
   Observer client(rig, rig.client(), scenario.link);
   Observer server(rig, rig.server(), scenario.link);
   TimelineRecorder timeline(rig, scenario);
-  RunWorkload(rig, scenario, trial);
+  const std::unique_ptr<Workload> workload = MakeWorkload(rig, scenario, trial);
+  const bool ended = RunSchedule(rig, scenario, *workload, trial);
   trial.timeline = timeline.Finish();
   client.Collect(trial);
   server.Collect(trial);
+  if (ended) {
+    for (const Fault& fault : scenario.faults) {
+      if (fault.action == "reset") {
+        rig.client().Sleep(Seconds(fault.after));
+        rig.ResetServer();
+      }
+    }
+    workload->Check();
+  }
   trial.explained_bytes = ExplainedBytes(trial);
-  CompareClientView(rig, scenario, trial);
   Classify(scenario, trial);
   rig.ScanForLeaks();
 }
@@ -61,6 +70,7 @@ Trial RunTrial(Trial trial, const Scenario& scenario, const Machine& machine,
           trial.outcome == Outcome::kError ? trial.reason : "in the " + guest;
       trial.reason = fmt::format("{}: {}", before, oops->title);
       trial.outcome = Outcome::kCrashed;
+      trial.signature = Signature(*oops);
       trial.oops = DecodeStacks(oops->text, machine.vmlinux);
     }
   }

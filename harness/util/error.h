@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace fraglab {
 
@@ -12,6 +13,8 @@ enum class ExitCode {
   kBadInput = 2,
   kInconclusive = 3,
   kRigFailed = 4,
+  kBisectSkip = 125,
+  kBisectAbort = 128,
   kInterrupted = 130,
 };
 
@@ -26,6 +29,13 @@ class Error : public std::runtime_error {
 
 inline Error BadInput(const std::string& message) {
   return {ExitCode::kBadInput, message};
+}
+
+// Throws BadInput unless the condition holds.
+inline void Require(bool holds, std::string_view message) {
+  if (!holds) {
+    throw BadInput(std::string(message));
+  }
 }
 
 inline Error RigFailure(const std::string& message) {

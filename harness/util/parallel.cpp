@@ -2,18 +2,19 @@
 
 #include <atomic>
 #include <future>
+#include <vector>
 
 namespace fraglab {
 
-void RunParallel(const std::vector<std::function<void()>>& tasks, unsigned jobs) {
+void RunParallel(size_t count, const std::function<void(size_t)>& task, unsigned jobs) {
   std::atomic<size_t> next = 0;
   const auto work = [&] {
     try {
-      for (size_t index = next++; index < tasks.size(); index = next++) {
-        tasks[index]();
+      for (size_t index = next++; index < count; index = next++) {
+        task(index);
       }
     } catch (...) {
-      next = tasks.size();
+      next = count;
       throw;
     }
   };

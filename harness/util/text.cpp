@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <limits>
+#include <map>
 #include <numeric>
 
 #include "util/error.h"
@@ -92,6 +93,21 @@ uint64_t ParseSize(std::string_view text) {
     shift += 10;
   }
   throw BadInput(fmt::format("'{}' is not a size: write it like 4096, 512K or 64M", text));
+}
+
+Seconds ParseDuration(std::string_view text) {
+  static const std::map<std::string, double> units = {
+      {"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+  const std::string_view word = Trim(text);
+  double number = 0;
+  const auto [rest, error] = std::from_chars(word.begin(), word.end(), number);
+  std::string name(Trim({rest, word.end()}));
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+  const auto unit = units.find(name);
+  Require(error == std::errc() && unit != units.end() && number > 0 &&
+              number * unit->second <= 7 * 86400,
+          fmt::format("'{}' is not a time of up to a week, such as 90s, 30m or 8h", text));
+  return Seconds(number * unit->second);
 }
 
 std::string FormatSize(uint64_t bytes) {

@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "util/clock.h"
+
 namespace fraglab {
 
 std::string_view Trim(std::string_view text);
@@ -20,6 +22,8 @@ std::string Nearest(std::string_view word, const std::vector<std::string>& names
 
 // "4096", "64K", "64M", "1GiB": powers of 1024, in either case. Throws BadInput.
 uint64_t ParseSize(std::string_view text);
+// "90", "90s", "30m", "1.5h", up to a week. Throws BadInput.
+Seconds ParseDuration(std::string_view text);
 // "512 B", "1.4 MiB".
 std::string FormatSize(uint64_t bytes);
 // "1 trial", "2 trials".

@@ -42,4 +42,9 @@ double ChanceOfDifference(const Rate& first, const Rate& second) {
   return std::min(sum, 1.0);
 }
 
+uint64_t TrialsToRuleOut(double rate, double confidence) {
+  return static_cast<uint64_t>(
+      std::max(1.0, std::ceil(std::log1p(-confidence) / std::log1p(-rate))));
+}
+
 }  // namespace fraglab

@@ -19,5 +19,7 @@ struct Interval {
 Interval Confidence(const Rate& rate);
 // Fisher's exact test, two-sided: the chance of so large a difference if the rates are equal.
 double ChanceOfDifference(const Rate& first, const Rate& second);
+// How many clean trials in a row rule out a failure rate of `rate`, with that `confidence`.
+uint64_t TrialsToRuleOut(double rate, double confidence);
 
 }  // namespace fraglab

@@ -21,15 +21,29 @@ uint64_t Side::Sum(uint64_t Trial::*field) const {
   return sum;
 }
 
-uint64_t Side::Refused() const {
-  uint64_t sum = 0;
+int64_t Side::Growth(const std::string& counter) const {
+  int64_t sum = 0;
   for (const Trial* trial : trials) {
-    if (const auto found = trial->counters.find("client.rpc_enobufs");
-        found != trial->counters.end()) {
-      sum += found->second;
-    }
+    sum += trial->Growth(counter);
   }
   return sum;
+}
+
+std::string Side::Setting(const std::string& key) const {
+  const auto found = part->settings.find(key);
+  return found == part->settings.end() ? "" : found->second;
+}
+
+Rate Side::FailureRate() const {
+  Rate rate;
+  for (const Trial* trial : trials) {
+    const bool failed = IsFailure(trial->outcome) || trial->outcome == Outcome::kCrashed;
+    if (trial->probe <= 1 && (failed || trial->outcome == Outcome::kClean)) {
+      rate.failures += failed ? 1 : 0;
+      ++rate.trials;
+    }
+  }
+  return rate;
 }
 
 std::string Side::Outcomes() const {
@@ -43,24 +57,31 @@ std::string Side::Outcomes() const {
   return text.empty() ? "no trials" : text;
 }
 
-std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario) {
+std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario,
+                          const ScenarioResult& part) {
+  const std::string case_name = &part == &scenario ? "" : part.name;
+  // A shard answers only for the trials that fell to it.
+  const bool whole = run.night.shards == 1;
   std::map<std::string, Side> by_variant;
-  for (const VariantResult& variant : run.variants) {
-    if (scenario.expect.contains(variant.name)) {
-      by_variant.try_emplace(variant.name);
+  for (const Trial& trial : run.trials) {
+    if (trial.scenario == scenario.name && trial.case_name == case_name) {
+      by_variant[trial.variant].trials.push_back(&trial);
     }
   }
-  for (const Trial& trial : run.trials) {
-    if (trial.scenario == scenario.name) {
-      by_variant[trial.variant].trials.push_back(&trial);
+  for (const VariantResult& variant : run.variants) {
+    if (variant.kernel == scenario.kernel &&
+        (by_variant.contains(variant.name) || (whole && part.expect.contains(variant.name)))) {
+      by_variant[variant.name].build = &variant;
     }
   }
   std::vector<Side> sides;
   for (auto& [variant, side] : by_variant) {
     side.variant = variant;
-    side.planned = std::max<uint64_t>(scenario.planned_trials, 1);
-    if (scenario.expect.contains(variant)) {
-      side.expect = scenario.expect.at(variant);
+    side.case_name = case_name;
+    side.part = &part;
+    side.planned = whole ? std::max<uint64_t>(part.planned_trials, 1) : 1;
+    if (part.expect.contains(variant)) {
+      side.expect = part.expect.at(variant);
     }
     sides.push_back(std::move(side));
   }
@@ -68,6 +89,27 @@ std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario) {
     return std::tuple(side.variant != kBaseline, side.variant != kPatched, side.variant);
   });
   return sides;
+}
+
+std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario) {
+  if (scenario.cases.empty()) {
+    return SidesOf(run, scenario, scenario);
+  }
+  std::vector<Side> sides;
+  for (const ScenarioResult& part : scenario.cases) {
+    std::ranges::move(SidesOf(run, scenario, part), std::back_inserter(sides));
+  }
+  return sides;
+}
+
+std::map<std::string, std::vector<const Trial*>> Crashes(const Run& run) {
+  std::map<std::string, std::vector<const Trial*>> crashes;
+  for (const Trial& trial : run.trials) {
+    if (trial.outcome == Outcome::kCrashed) {
+      crashes[trial.signature.empty() ? trial.reason : trial.signature].push_back(&trial);
+    }
+  }
+  return crashes;
 }
 
 CaseCounts CountCases(const Suite& suite) {

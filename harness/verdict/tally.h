@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "result/run.h"
+#include "verdict/statistics.h"
 
 namespace fraglab {
 
@@ -18,26 +19,42 @@ inline bool IsFailure(Outcome outcome) {
   return outcome == Outcome::kCorrupt || outcome == Outcome::kStalled;
 }
 
-// One variant's part in one scenario. It points into the Run.
+// One variant's part in one scenario, or in one case of it. It points into the Run.
 struct Side {
   std::string variant;
   std::optional<Outcome> expect;
   uint64_t planned = 0;
   std::vector<const Trial*> trials;
+  std::string case_name;
+  const ScenarioResult* part = nullptr;  // the case, or else the scenario
+  const VariantResult* build = nullptr;  // if the run names it
 
+  // "stock", or "async, stock".
+  std::string Label() const { return case_name.empty() ? variant : case_name + ", " + variant; }
+  // Empty if the scenario has no such key.
+  std::string Setting(const std::string& key) const;
+  // Corrupt, stalled and crashed trials against clean ones. Of a search, only its first counts.
+  Rate FailureRate() const;
+  int64_t Growth(const std::string& counter) const;
   uint64_t Count(Outcome outcome) const;
   uint64_t Sum(uint64_t Trial::*field) const;
   // RPC sends that the client's socket refused with ENOBUFS.
-  uint64_t Refused() const;
+  uint64_t Refused() const { return Growth("client.rpc_enobufs"); }
   uint64_t Failures() const { return Count(Outcome::kCorrupt) + Count(Outcome::kStalled); }
   bool AllClean() const { return !trials.empty() && Count(Outcome::kClean) == trials.size(); }
   // "3 corrupt, 2 clean".
   std::string Outcomes() const;
 };
 
-// Stock, patched, then the rest by name. A variant that was built and has an
+// Case by case: stock, patched, then the rest by name. A variant that was built and has an
 // expectation is there even if none of its trials ran.
 std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario);
+// Those of one of its cases.
+std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario,
+                          const ScenarioResult& part);
+
+// Crashed trials, by signature.
+std::map<std::string, std::vector<const Trial*>> Crashes(const Run& run);
 
 // Each case is in exactly one count.
 struct CaseCounts {

@@ -7,15 +7,10 @@
 
 #include "result/names.h"
 #include "util/text.h"
-#include "verdict/tally.h"
+#include "verdict/further.h"
 
 namespace fraglab {
 namespace {
-
-struct Ruling {
-  Verdict verdict;
-  std::string why;
-};
 
 // "stock had 5 corrupt out of 5 trials (6.2 MiB lost, 310 failed allocations)".
 std::string Account(const Side& side) {
@@ -38,6 +33,11 @@ std::string Gap(const Side& side, bool needs_pressure) {
   }
   if (side.Count(Outcome::kNotExercised) > 0) {
     return "The fault did not fire in every trial on " + side.variant;
+  }
+  for (const Trial* trial : side.trials) {
+    if (!trial->missing_evidence.empty()) {
+      return fmt::format("In {}, {}", trial->id, trial->missing_evidence);
+    }
   }
   if (side.trials.size() < side.planned) {
     return fmt::format("Only {} of {} planned trials finished on {}", side.trials.size(),
@@ -121,46 +121,61 @@ Ruling Rule(std::span<const Side> sides) {
   return AgainstExpectations(sides);
 }
 
-// For a scenario that compares how often sends are refused, where no outcome differs.
-Ruling RankRefusals(std::span<const Side> sides, const std::string& variant) {
-  const auto worst = std::ranges::find(sides, variant, &Side::variant);
-  if (worst == sides.end() || sides.size() < 2) {
-    return {Verdict::kInconclusive,
-            fmt::format("The scenario compares {} with other variants", variant)};
-  }
-  if (std::ranges::all_of(sides, [](const Side& side) { return side.Refused() == 0; })) {
-    return {Verdict::kInconclusive, "No send was refused, so there was nothing to compare"};
-  }
-  for (const Side& side : sides) {
-    if (&side != &*worst && side.Refused() >= worst->Refused()) {
-      return {Verdict::kUnexpected,
-              fmt::format("The scenario expects {} to have more sends refused than {}", variant,
-                          side.variant)};
+void JudgePart(std::span<const Side> sides, ScenarioResult& part) {
+  Ruling ruling = Rule(sides);
+  for (const auto further : {RuleOnRefusals, RuleOnFate, RuleOnStableMtu}) {
+    const std::optional<Ruling> next =
+        ExitCodeOf(ruling.verdict) == ExitCode::kOk ? further(sides) : std::nullopt;
+    if (next && (ruling.verdict == Verdict::kAsExpected || next->verdict != Verdict::kAsExpected)) {
+      ruling = *next;
+    } else if (next) {
+      ruling.why += ". " + next->why;
     }
   }
-  return {Verdict::kAsExpected,
-          fmt::format("As the scenario expects, {} had the most sends refused", variant)};
+  part.verdict = ruling.verdict;
+  part.summary = ruling.why;
+  for (const Side& side : sides) {
+    part.summary += (&side == &sides.front() ? ": " : "; ") + Account(side);
+  }
+  part.summary += ".";
+}
+
+int Severity(const ScenarioResult* part) {
+  const ExitCode code = ExitCodeOf(part->verdict);
+  if (code == ExitCode::kOk) {
+    return part->verdict == Verdict::kFixed ? 0 : 1;
+  }
+  return code == ExitCode::kFinding ? 3 : 2;
+}
+
+// The worst case decides. One that expects nothing of the variants that ran is only reported.
+void JudgeCases(const Run& run, ScenarioResult& scenario) {
+  std::vector<const ScenarioResult*> counted;
+  for (ScenarioResult& part : scenario.cases) {
+    const std::vector<Side> sides = SidesOf(run, scenario, part);
+    JudgePart(sides, part);
+    if (std::ranges::any_of(sides, [](const Side& side) { return side.expect.has_value(); })) {
+      counted.push_back(&part);
+    }
+  }
+  const ScenarioResult* worst =
+      counted.empty() ? scenario.cases.data() : *std::ranges::max_element(counted, {}, Severity);
+  scenario.verdict = worst->verdict;
+  scenario.summary = ExitCodeOf(worst->verdict) == ExitCode::kOk
+                         ? fmt::format("The outcomes of {} are those that the scenario expects.",
+                                       Counted(counted.size(), "case"))
+                         : fmt::format("Case {}. {}", worst->name, worst->summary);
 }
 
 }  // namespace
 
 void Judge(Run& run) {
   for (ScenarioResult& scenario : run.scenarios) {
-    const std::vector<Side> sides = SidesOf(run, scenario);
-    Ruling ruling = Rule(sides);
-    if (const auto ranked = scenario.settings.find("expect.most_refused");
-        ranked != scenario.settings.end() && ExitCodeOf(ruling.verdict) == ExitCode::kOk) {
-      const Ruling ranking = RankRefusals(sides, ranked->second);
-      if (ruling.verdict == Verdict::kAsExpected || ranking.verdict != Verdict::kAsExpected) {
-        ruling = ranking;
-      }
+    if (scenario.cases.empty()) {
+      JudgePart(SidesOf(run, scenario), scenario);
+    } else {
+      JudgeCases(run, scenario);
     }
-    scenario.verdict = ruling.verdict;
-    scenario.summary = ruling.why;
-    for (const Side& side : sides) {
-      scenario.summary += (&side == &sides.front() ? ": " : "; ") + Account(side);
-    }
-    scenario.summary += ".";
   }
 }
 

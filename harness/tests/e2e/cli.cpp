@@ -86,6 +86,27 @@ TEST_F(Cli, RedrawsAStoredRun) {
   EXPECT_THAT(Refusal({"report", dir()}), HasSubstr("run.json"));
 }
 
+TEST_F(Cli, NightsAreCheckedBeforeAnyBuild) {
+  EXPECT_THAT(Refusal({"nightly", "nonesuch.toml"}), HasSubstr("no such plan"));
+  EXPECT_THAT(Refusal({"nightly", "smoke", "--shard", "0/2"}), HasSubstr("K from 1"));
+  EXPECT_THAT(Refusal({"nightly", "smoke", "--shard", "1/2"}), HasSubstr("needs --seed"));
+  EXPECT_THAT(Refusal({"nightly", "smoke", "--budget", "soon"}), HasSubstr("not a time"));
+  EXPECT_THAT(Refusal({"merge", StoredRun(), "--out", "all"}), HasSubstr("not made by"));
+  EXPECT_THAT(Refusal({"history", dir()}), HasSubstr("holds a night"));
+  EXPECT_THAT(Refusal({"run", "late-link", "--case", "x"}), HasSubstr("only drivers, "));
+}
+
+// Below 128, git would take it for a bad commit and go on.
+TEST_F(Cli, WhatIsNotTheCommitsFaultStopsABisection) {
+  EXPECT_THAT(Refusal({"bisect", "--nonesuch"}, 128), HasSubstr("--nonesuch"));
+  EXPECT_THAT(Refusal({"bisect"}, 128), HasSubstr("not a kernel work tree"));
+  Given("init/main.c", "");
+  EXPECT_THAT(Refusal({"bisect", "nonesuch"}, 128), HasSubstr("unknown scenario"));
+  EXPECT_THAT(Refusal({"bisect", "--series", "nonesuch"}, 128), HasSubstr("nonesuch"));
+  env_["PATH"] = dir();
+  EXPECT_THAT(Refusal({"bisect"}, 128), HasSubstr("QEMU"));
+}
+
 TEST_F(Cli, AFullDiskIsExitCode4) {
   const Output output = Capture({{"sh", "-c", R"("$0" list >/dev/full)", FRAGLAB}});
   EXPECT_EQ(output.status, 4);

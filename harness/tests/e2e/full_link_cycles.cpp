@@ -20,10 +20,12 @@ Pending Repeat(Guest& guest, const std::string& command) {
       {{"op", "exec"}, {"argv", {"sh", "-c", "until [ -e /tmp/stop ]; do " + command + "; done"}}});
 }
 
-bool Flows(Guest& guest, const LinkSpec& link) {
-  const int64_t enough = ReadStatistic(guest, link, "rx_bytes") + (256 << 10);
-  return guest.WaitUntil([&] { return ReadStatistic(guest, link, "rx_bytes") > enough; },
-                         Seconds(20));
+bool Flows(Guest& guest) {
+  const auto arrived = [&] {
+    return std::stoll(guest.Read("/sys/class/net/ib0/statistics/rx_bytes"));
+  };
+  const int64_t enough = arrived() + (256 << 10);
+  return guest.WaitUntil([&] { return arrived() > enough; }, Seconds(20));
 }
 
 void CycleUnderLoad(Rig& rig, const LinkSpec& link) {
@@ -36,7 +38,7 @@ void CycleUnderLoad(Rig& rig, const LinkSpec& link) {
   // A cycle counts only if it cut traffic: IPoIB itself can come up deaf until the next one.
   for (int cycle = 0, loaded = 0; loaded < kCycles; ++cycle) {
     ASSERT_LT(cycle - loaded, kCycles / 5) << "the link does not recover";
-    loaded += Flows(rig.server(), link) ? 1 : 0;
+    loaded += Flows(rig.server()) ? 1 : 0;
     Guest& guest = cycle % 2 == 0 ? rig.client() : rig.server();
     guest.Run({"ip", "link", "set", "ib0", "down"});
     guest.Run({"ip", "link", "set", "ib0", "up"});

@@ -39,9 +39,14 @@ TEST_F(Full, DebugKernelsReportNothing) {
                              testing::HasSubstr("2 CPUs")));
 }
 
-TEST_F(Full, TheRestOfTheCatalogue) {
-  EXPECT_EQ(RunFraglab({"sparse-write-ipv6", "tcp-write-stall", "gfp-history"}), 0) << Printed();
-  EXPECT_THAT(Verdicts(), testing::ElementsAre("fixed", "as-expected", "as-expected"));
+TEST_F(Full, TheWholeCatalogue) {
+  std::vector<std::string> names;
+  const json listed = json::parse(Fraglab({"list", "--json"}).out);
+  for (const json& scenario : listed["scenarios"]) {
+    names.push_back(scenario["name"]);
+  }
+  EXPECT_EQ(RunFraglab(names), 0) << Printed();
+  EXPECT_THAT(Verdicts(), testing::Contains("fixed").Times(6));
 }
 
 TEST_F(Full, TheKernelsOwnTestsPassWithAndWithoutTheSeries) {

@@ -1,8 +1,5 @@
 // Guests that die, runs that are cut short, and the shell.
 
-#include <csignal>
-#include <thread>
-
 #include "tests/e2e/guests.h"
 
 namespace fraglab {
@@ -11,30 +8,6 @@ namespace {
 using nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;
-
-// The processes whose command line names `folder`, as each QEMU's does for its console log.
-std::vector<pid_t> ProcessesNaming(const fs::path& folder) {
-  std::vector<pid_t> found;
-  for (const fs::path& entry : fs::directory_iterator("/proc")) {
-    try {
-      if (ReadFile(entry / "cmdline").find(folder) != std::string::npos) {
-        found.push_back(std::stoi(entry.filename()));
-      }
-    } catch (const std::exception&) {
-      // Not a process, or it has just ended.
-    }
-  }
-  return found;
-}
-
-bool Eventually(const std::function<bool()>& holds) {
-  for (const Stopwatch waited; !holds(); std::this_thread::sleep_for(Seconds(0.1))) {
-    if (waited.Elapsed() > Seconds(300)) {
-      return false;
-    }
-  }
-  return true;
-}
 
 class Lifetime : public Guests {
  protected:
@@ -46,15 +19,9 @@ class Lifetime : public Guests {
 
   // Signals a long run once a trial has finished and more guests are up.
   int Signal(int signal) {
-    Command command = Invocation({"run", "sparse-write", "--variant", "patched", "--trials", "50"});
-    command.argv.insert(command.argv.begin(), {"sh", "-c", R"(echo $$ >pid; exec "$@")", "sh"});
-    Process run(command);
-    EXPECT_TRUE(Eventually([&] {
-      return fs::exists(Latest() / "run.json") && !Result()["trials"].empty() &&
-             ProcessesNaming(dir()).size() >= 2;
-    }));
-    ::kill(std::stoi(ReadFile(dir() / "pid")), signal);
-    return run.Wait();
+    return SignalWhen(
+        {"run", "sparse-write", "--variant", "patched", "--trials", "50"}, signal,
+        [&] { return fs::exists(Latest() / "run.json") && !Result()["trials"].empty(); });
   }
 };
 
@@ -63,6 +30,7 @@ TEST_F(Lifetime, APanicEndsTheTrialWithItsOops) {
   EXPECT_EQ(trial["outcome"], "crashed");
   EXPECT_THAT(trial["reason"], HasSubstr("the server stopped"));
   EXPECT_THAT(trial["oops"], HasSubstr("sysrq_handle_crash"));
+  EXPECT_THAT(trial["signature"], testing::EndsWith("sysrq triggered crash in sysrq_handle_crash"));
 }
 
 // Cutting the agent's port stands in for a hang: the host sees the same silence.

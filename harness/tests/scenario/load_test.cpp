@@ -32,7 +32,9 @@ TEST(Scenario, EveryShippedOneExpectsSomething) {
   for (const std::string& name : ScenarioNames()) {
     const Scenario scenario = LoadScenario(name);
     EXPECT_FALSE(scenario.description.empty()) << name;
-    EXPECT_FALSE(scenario.expect.empty()) << name;
+    for (const Scenario& part : scenario.Parts()) {
+      EXPECT_FALSE(part.expect.empty()) << name;
+    }
   }
 }
 
@@ -65,6 +67,19 @@ TEST(Scenario, OverridesWin) {
   EXPECT_EQ(Load("link.mtu = 9000", {"link.mtu = 4000"}).link.mtu, 4000);
 }
 
+TEST(Scenario, ACaseLiesBetweenTheSharedKeysAndOverrides) {
+  const Scenario scenario = Load(
+      "link.mtu = 3000\nmount.timeo = 5\n[[fault]]\ncommand = 'x'\n[[case]]\nname = 'a'\n"
+      "[[case]]\nname = 'b'\nlink.mtu = 4000\nmount.timeo = 6\n[[case.fault]]\ncommand = 'y'",
+      {"mount.timeo=7"});
+  ASSERT_EQ(scenario.cases.size(), 2);
+  EXPECT_EQ(scenario.cases[0].link.mtu, 3000);
+  EXPECT_EQ(scenario.cases[1].link.mtu, 4000);
+  EXPECT_EQ(scenario.cases[1].mount.timeo, 7);
+  EXPECT_EQ(scenario.cases[0].faults.size(), 1);
+  EXPECT_EQ(scenario.cases[1].faults.size(), 2);
+}
+
 TEST(Scenario, RefusalsNameTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "empty"},
@@ -89,6 +104,15 @@ TEST(Scenario, RefusalsNameTheCause) {
       {"sysctl.vm.x = 1", "sysctl.client"},
       {"[[fault]]\ncomand = 'x'", "did you mean 'fault.command'"},
       {"[[fault]]\nafter = 1", "no command"},
+      {"mount.proto = 'udp'\nmount.version = 4.1", "over UDP"},
+      {"mount.proto = 'rdma'\nlink.sg = false", "RDMA needs"},
+      {"[[fault]]\naction = 'reset'", "needs export.fs 'ext4'"},
+      {"workload.kind = 'command'", "needs workload.client"},
+      {"search.from = 65520", "below link.mtu"},
+      {"expect.stable_mtu.stock = '9-1'", "not an MTU"},
+      {"[[case]]\nlink.ip = 6", "mine.toml:1: a [[case]] needs a name"},
+      {"[[case]]\nname = 'a'\n[[case]]\nname = 'a'", "two cases"},
+      {"[[case]]\nname = 'a'\nlink.ip = 5", "case a: link.ip"},
       {std::string(2 << 20, '#'), "at most 1.0 MiB"},
   };
   for (const auto& [text, cause] : cases) {

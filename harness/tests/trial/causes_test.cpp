@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "result/cause.h"
-#include "trial/check.h"
+#include "trial/workload.h"
 
 namespace fraglab {
 namespace {

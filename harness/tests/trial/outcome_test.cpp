@@ -36,6 +36,8 @@ TEST(Outcome, WholeDataIsNotEnough) {
   EXPECT_EQ(OutcomeAfter([](Trial& t) { t.calls = {}; }), Outcome::kStalled);
   EXPECT_EQ(OutcomeAfter([](Trial& t) { t.calls.fsync = "EIO"; }), Outcome::kStalled);
   EXPECT_EQ(OutcomeAfter([](Trial& t) { t.calls.write["EIO"] = 1; }), Outcome::kStalled);
+  EXPECT_EQ(OutcomeAfter([](Trial& t) { t.client_view.error = "EIO"; }), Outcome::kStalled);
+  EXPECT_EQ(OutcomeAfter([](Trial& t) { t.boot.mount_error = "no route"; }), Outcome::kStalled);
 }
 
 TEST(Outcome, AReaderNeedsNoFsyncButEveryRead) {
@@ -44,6 +46,28 @@ TEST(Outcome, AReaderNeedsNoFsyncButEveryRead) {
   };
   EXPECT_EQ(reading("ok"), Outcome::kClean);
   EXPECT_EQ(reading("EIO"), Outcome::kStalled);
+}
+
+TEST(Outcome, AScenarioMayAskForOtherEvidence) {
+  const Scenario scenario{.least_failures = 0, .evidence = {{"server.IpReasmFails", 2}}};
+  const auto after = [&](int64_t growth, const Pressure& pressure) {
+    return OutcomeAfter(
+        [&](Trial& t) {
+          t.allocation_failures = 0;
+          t.pressure = pressure;
+          t.counters["server.IpReasmFails"] = growth;
+        },
+        scenario);
+  };
+  EXPECT_EQ(after(2, {}), Outcome::kClean);
+  EXPECT_EQ(after(1, {}), Outcome::kNotExercised);
+  EXPECT_EQ(after(2, {.order = 4}), Outcome::kNotExercised);
+}
+
+TEST(Outcome, InjectedPressureIsShownByItsCount) {
+  const Scenario scenario{.pressure = {.kind = "fail_page_alloc"}};
+  EXPECT_EQ(OutcomeAfter([](Trial& t) { t.pressure.injected = 1; }, scenario), Outcome::kClean);
+  EXPECT_EQ(OutcomeAfter([](Trial&) {}, scenario), Outcome::kNotExercised);
 }
 
 TEST(Outcome, PageCachePressureIsShownByReclaim) {

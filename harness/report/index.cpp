@@ -1,0 +1,143 @@
+#include "report/index.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "report/evidence.h"
+#include "report/layout.h"
+#include "report/page.h"
+#include "util/text.h"
+
+namespace fraglab {
+namespace {
+
+using namespace page;
+
+constexpr const char* kTemplate =
+#include "index.html.mustache.inc"
+    ;
+
+constexpr size_t kNightsDrawn = 30;
+
+struct Heading {
+  const char* name;
+  const char* tone;
+  const char* meaning;
+};
+
+// In the order of Trend.
+constexpr std::array<Heading, 6> kHeadings = {{
+    {"new", "bad", "Failed last night, against expectation, and not the night before."},
+    {"unproven", "unsure", "No trial counted last night."},
+    {"flaky", "unsure", "Fails in some trials or nights, and not in others."},
+    {"fixed", "good", "Failed the night before, and not last night."},
+    {"known", "xfail", "Failed again, or as its scenario expects."},
+    {"passing", "good", "Did not fail."},
+}};
+
+const Heading& HeadingOf(Trend trend) {
+  return kHeadings.at(static_cast<size_t>(trend));
+}
+
+std::string Failed(const Rate& rate) {
+  return rate.trials == 0 ? "-" : fmt::format("{} of {}", rate.failures, rate.trials);
+}
+
+Data Bars(std::span<const Rate> nights) {
+  nights = nights.last(std::min(nights.size(), kNightsDrawn));
+  return Each(nights, [&](const Rate& rate) {
+    const char* tone = rate.trials == 0 ? "xfail" : rate.failures > 0 ? "bad" : "good";
+    return Object{{"x", Number(6 * (&rate - nights.data()))},
+                  {"height", Number(2 + 18 * rate.failures / std::max<uint64_t>(rate.trials, 1))},
+                  {"tone", tone},
+                  {"label", Failed(rate)}};
+  });
+}
+
+Data RowView(const TrendRow& row) {
+  const Rate& last = row.nights.back();
+  const bool compared = last.trials > 0 && row.earlier.trials > 0;
+  return Object{
+      {"subject", Text(row.subject)},
+      {"expected", row.expected},
+      {"last", Failed(last)},
+      {"interval", last.trials == 0 ? "-" : Describe(Confidence(last))},
+      {"earlier", Failed(row.earlier)},
+      {"chance", compared ? fmt::format("{:.2g}", ChanceOfDifference(last, row.earlier)) : "-"},
+      {"bars", Bars(row.nights)}};
+}
+
+Data NightView(const NightSummary& night) {
+  return Object{{"started", Text(night.started)},
+                {"report", LinkView(night.folder + "/report.html")},
+                {"standing", Text(Standing(night.standing))},
+                {"tone", Tone(night.standing)},
+                {"trials", Number(night.trials)},
+                {"rig_errors", Number(night.rig_errors)}};
+}
+
+std::vector<TrendRow> Only(std::vector<TrendRow> rows, const Heading& heading) {
+  std::erase_if(rows, [&](const TrendRow& row) { return &HeadingOf(row.trend) != &heading; });
+  return rows;
+}
+
+}  // namespace
+
+std::string IndexHtml(std::span<const NightSummary> nights) {
+  const std::vector<TrendRow> rows = Trends(nights);
+  const auto section = [&](const Heading& heading) {
+    const std::vector<TrendRow> own = Only(rows, heading);
+    return Object{{"name", heading.name},       {"tone", own.empty() ? "xfail" : heading.tone},
+                  {"meaning", heading.meaning}, {"count", Number(own.size())},
+                  {"any", !own.empty()},        {"open", &heading != &kHeadings.back()},
+                  {"rows", Each(own, RowView)}};
+  };
+  Data list(Data::type::list);
+  for (auto night = nights.rbegin(); night != nights.rend(); ++night) {
+    list.push_back(NightView(*night));
+  }
+  return Render(kTemplate, Object{{"latest", NightView(nights.back())},
+                                  {"troubles", Each(nights.back().troubles, Text)},
+                                  {"sections", Each(kHeadings, section)},
+                                  {"nights", list}});
+}
+
+std::string IndexJson(std::span<const NightSummary> nights) {
+  nlohmann::ordered_json index;
+  for (const NightSummary& night : nights) {
+    index["nights"].push_back({{"folder", night.folder},
+                               {"started", night.started},
+                               {"exit_code", night.standing},
+                               {"trials", night.trials},
+                               {"rig_errors", night.rig_errors}});
+  }
+  index["trends"] = nlohmann::json::array();
+  for (const TrendRow& row : Trends(nights)) {
+    index["trends"].push_back({{"subject", row.subject},
+                               {"trend", HeadingOf(row.trend).name},
+                               {"expected", row.expected},
+                               {"failures", row.nights.back().failures},
+                               {"trials", row.nights.back().trials}});
+  }
+  return index.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
+}
+
+std::string IndexText(std::span<const NightSummary> nights) {
+  const std::vector<TrendRow> rows = Trends(nights);
+  std::vector<std::string> counts;
+  counts.reserve(kHeadings.size());
+  for (const Heading& heading : kHeadings) {
+    counts.push_back(fmt::format("{} {}", Only(rows, heading).size(), heading.name));
+  }
+  Table table = {{"trend", "of", "failed", "earlier"}};
+  for (const TrendRow& row : rows) {
+    if (row.trend < Trend::kKnown) {
+      table.push_back(
+          {HeadingOf(row.trend).name, row.subject, Failed(row.nights.back()), Failed(row.earlier)});
+    }
+  }
+  return fmt::format("Over {}: {}\n{}", Counted(nights.size(), "night"), fmt::join(counts, ", "),
+                     table.size() > 1 ? Draw(table, 80) : "");
+}
+
+}  // namespace fraglab

@@ -1,0 +1,104 @@
+#include "verdict/further.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "result/mtu_search.h"
+#include "result/names.h"
+
+namespace fraglab {
+
+std::optional<Ruling> RuleOnRefusals(std::span<const Side> sides) {
+  const std::string variant = sides.front().Setting("expect.most_refused");
+  if (variant.empty()) {
+    return std::nullopt;
+  }
+  const auto worst = std::ranges::find(sides, variant, &Side::variant);
+  if (worst == sides.end() || sides.size() < 2) {
+    return Ruling{Verdict::kInconclusive,
+                  fmt::format("The scenario compares {} with other variants", variant)};
+  }
+  if (std::ranges::all_of(sides, [](const Side& side) { return side.Refused() == 0; })) {
+    return Ruling{Verdict::kInconclusive, "No send was refused, so there was nothing to compare"};
+  }
+  for (const Side& side : sides) {
+    if (&side != &*worst && side.Refused() >= worst->Refused()) {
+      return Ruling{Verdict::kUnexpected,
+                    fmt::format("The scenario expects {} to have more sends refused than {}",
+                                variant, side.variant)};
+    }
+  }
+  return Ruling{Verdict::kAsExpected,
+                fmt::format("As the scenario expects, {} had the most sends refused", variant)};
+}
+
+std::optional<Ruling> RuleOnFate(std::span<const Side> sides) {
+  const std::string fate = sides.front().Setting("expect.fate");
+  bool seen = false;
+  for (const Side& side : sides) {
+    for (const Trial* trial : side.trials) {
+      for (const Damage& range : trial->damage) {
+        if (!fate.empty() && Name(range.fate) != fate) {
+          return Ruling{
+              Verdict::kUnexpected,
+              fmt::format("The scenario expects {} loss, and {} had a {} one",
+                          fate == "none" ? "no" : "only " + fate, trial->id, Name(range.fate))};
+        }
+        seen = !fate.empty();
+      }
+    }
+  }
+  if (!seen) {
+    return std::nullopt;
+  }
+  return Ruling{Verdict::kAsExpected, "As the scenario expects, every loss was " + fate};
+}
+
+std::vector<std::optional<int>> StableMtus(const Side& side) {
+  const auto number = [&](const char* key) { return ParseMtuRange(side.Setting(key)).low; };
+  std::map<uint64_t, MtuSearch> searches;
+  for (const Trial* trial : side.trials) {
+    if (trial->probe > 0) {
+      const MtuSearch fresh({number("search.from"), number("link.mtu")},
+                            std::max(number("search.step"), 1));
+      searches.try_emplace(trial->round, fresh).first->second.Record(trial->outcome);
+    }
+  }
+  std::vector<std::optional<int>> found;
+  found.reserve(searches.size());
+  for (const auto& [round, search] : searches) {
+    found.push_back(search.Stable());
+  }
+  return found;
+}
+
+std::optional<Ruling> RuleOnStableMtu(std::span<const Side> sides) {
+  std::vector<std::string> results;
+  for (const Side& side : sides) {
+    const std::vector<std::optional<int>> found = StableMtus(side);
+    if (found.empty()) {
+      continue;
+    }
+    if (found.size() < side.planned || std::ranges::count(found, std::optional<int>()) > 0) {
+      return Ruling{Verdict::kInconclusive, "A search did not finish on " + side.variant};
+    }
+    const auto [least, most] = std::ranges::minmax(found);
+    results.push_back(fmt::format("{}{} on {}", *least,
+                                  least == most ? "" : fmt::format(" to {}", *most), side.variant));
+    const std::string expected = side.Setting("expect.stable_mtu." + side.variant);
+    if (!expected.empty() &&
+        (*least < ParseMtuRange(expected).low || *most > ParseMtuRange(expected).high)) {
+      return Ruling{Verdict::kUnexpected,
+                    fmt::format("The largest stable MTU is {}, and the scenario expects {}",
+                                results.back(), expected)};
+    }
+  }
+  if (results.empty()) {
+    return std::nullopt;
+  }
+  return Ruling{Verdict::kAsExpected,
+                fmt::format("The largest stable MTU is {}", fmt::join(results, ", and "))};
+}
+
+}  // namespace fraglab

@@ -1,0 +1,120 @@
+#include "verdict/trends.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "result/names.h"
+#include "verdict/verdict.h"
+
+namespace fraglab {
+namespace {
+
+// How many earlier nights with trials bear on a trend.
+constexpr size_t kMemory = 10;
+
+bool Mixed(const Rate& rate) {
+  return rate.failures > 0 && rate.failures < rate.trials;
+}
+
+Rate Total(std::span<const Rate> rates) {
+  Rate total;
+  for (const Rate& rate : rates) {
+    total = {total.failures + rate.failures, total.trials + rate.trials};
+  }
+  return total;
+}
+
+Trend TrendOf(std::vector<Rate> earlier, bool expected) {
+  const Rate last = earlier.back();
+  earlier.pop_back();
+  std::erase_if(earlier, [](const Rate& rate) { return rate.trials == 0; });
+  const auto recent = std::span(earlier).last(std::min(earlier.size(), kMemory));
+  const bool before = Total(recent).failures > 0;
+  const bool night_before = before && recent.back().failures > 0;
+  const bool changed = ChanceOfDifference(last, Total(recent)) < 0.05;
+  if (last.trials == 0) {
+    return Trend::kUnproven;
+  }
+  if (last.failures > 0) {
+    if (!expected && !night_before && (!before || changed)) {
+      return Trend::kNew;
+    }
+    return Mixed(last) || (before && !night_before) ? Trend::kFlaky : Trend::kKnown;
+  }
+  if (night_before) {
+    return changed || !Mixed(recent.back()) ? Trend::kFixed : Trend::kFlaky;
+  }
+  return std::ranges::any_of(recent, Mixed) ? Trend::kFlaky : Trend::kPassing;
+}
+
+TrendRow SideRow(std::span<const NightSummary> nights, const std::string& subject) {
+  TrendRow row{.subject = subject, .expected = nights.back().sides.at(subject).expected};
+  for (const NightSummary& night : nights) {
+    row.nights.push_back(night.sides.contains(subject) ? night.sides.at(subject).rate : Rate());
+  }
+  row.trend = TrendOf(row.nights, row.expected);
+  return row;
+}
+
+// A crash seldom strikes every trial, so its trend goes by whether a night had it at all.
+TrendRow CrashRow(std::span<const NightSummary> nights, const std::string& signature) {
+  TrendRow row{.subject = "crash: " + signature};
+  std::vector<Rate> seen;
+  for (const NightSummary& night : nights) {
+    const uint64_t count = night.crashes.contains(signature) ? night.crashes.at(signature) : 0;
+    row.nights.push_back({count, night.trials});
+    seen.push_back({std::min<uint64_t>(count, 1), std::min<uint64_t>(night.trials, 1)});
+  }
+  row.trend = TrendOf(seen, false);
+  return row;
+}
+
+}  // namespace
+
+NightSummary Summarize(const Run& run, const std::string& folder) {
+  NightSummary night{.folder = folder,
+                     .started = run.started,
+                     .standing = ExitCodeOf(run),
+                     .trials = run.trials.size()};
+  for (const Trial& trial : run.trials) {
+    night.rig_errors += trial.rig_errors.size() + (trial.outcome == Outcome::kError ? 1 : 0);
+  }
+  for (const ScenarioResult& scenario : run.scenarios) {
+    if (ExitCodeOf(scenario.verdict) != ExitCode::kOk) {
+      night.troubles.push_back(
+          fmt::format("{}: {}. {}", scenario.name, Name(scenario.verdict), scenario.summary));
+    }
+    for (const Side& side : SidesOf(run, scenario)) {
+      night.sides[scenario.name + ", " + side.Label()] = {side.FailureRate(),
+                                                          side.expect && IsFailure(*side.expect)};
+    }
+  }
+  for (const auto& [signature, trials] : Crashes(run)) {
+    night.crashes[signature] = trials.size();
+  }
+  return night;
+}
+
+std::vector<TrendRow> Trends(std::span<const NightSummary> nights) {
+  std::vector<TrendRow> rows;
+  std::set<std::string> signatures;
+  for (const NightSummary& night : nights) {
+    for (const auto& [signature, count] : night.crashes) {
+      if (signatures.insert(signature).second) {
+        rows.push_back(CrashRow(nights, signature));
+      }
+    }
+  }
+  for (const auto& [subject, showing] : nights.back().sides) {
+    rows.push_back(SideRow(nights, subject));
+  }
+  for (TrendRow& row : rows) {
+    row.earlier = Total(std::span(row.nights).first(nights.size() - 1));
+  }
+  std::ranges::stable_sort(rows, {}, &TrendRow::trend);
+  return rows;
+}
+
+}  // namespace fraglab

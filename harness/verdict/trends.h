@@ -1,0 +1,43 @@
+// From one night to the next: what is new, known, fixed and flaky.
+#pragma once
+
+#include <span>
+
+#include "util/error.h"
+#include "verdict/tally.h"
+
+namespace fraglab {
+
+// In the order in which a reader wants them.
+enum class Trend { kNew, kUnproven, kFlaky, kFixed, kKnown, kPassing };
+
+struct Showing {
+  Rate rate;
+  bool expected = false;  // the scenario sets out to provoke these failures
+};
+
+// All that is kept of a night, so that many fit in memory.
+struct NightSummary {
+  std::string folder;
+  std::string started;
+  ExitCode standing = ExitCode::kOk;
+  uint64_t trials = 0;
+  uint64_t rig_errors = 0;  // tries, whether or not a second one succeeded
+  std::map<std::string, Showing> sides;
+  std::map<std::string, uint64_t> crashes;  // by signature
+  std::vector<std::string> troubles;        // verdicts that are not green
+};
+
+struct TrendRow {
+  std::string subject;
+  Trend trend = Trend::kPassing;
+  bool expected = false;
+  std::vector<Rate> nights;
+  Rate earlier;  // all nights but the last, together
+};
+
+NightSummary Summarize(const Run& run, const std::string& folder);
+// Oldest first, and not empty. A row for each side of the last night and each crash of any.
+std::vector<TrendRow> Trends(std::span<const NightSummary> nights);
+
+}  // namespace fraglab
