@@ -91,7 +91,7 @@ Data TrialView(const Trial& trial, size_t trials, bool open) {
   const size_t sites = std::min<size_t>(kSitesAPage / trials, 5);
   // An unmarked map says "intact", which is known only of a file that was read back.
   const bool mapped =
-      trial.outcome != Outcome::kError && (trial.file_size > 0 || trial.output.empty()) &&
+      (trial.file_size > 0 || trial.output.empty()) &&
       (trial.outcome == Outcome::kClean || !trial.damage.empty() || !trial.calls.close.empty());
   return Object{{"id", Text(trial.id)},
                 {"open", open},

@@ -57,6 +57,14 @@ void StartNfsServer(Guest& server, const Scenario& scenario) {
                           scenario.exported.sync ? "sync" : "async", v4 ? 0 : 1),
               Host(scenario.link, "client") + ":" + kExportDir});
   server.Run({"rpc.mountd"});
+  if (v4) {
+    // It tells nfsd that no client has state to reclaim, which spares 90 s of grace.
+    server.Mount("rpc_pipefs", "pipefs", "/var/lib/nfs/rpc_pipefs");
+    server.Run({"nfsdcld"});
+    // nfsd waits only a second for it, and its database first waits for entropy.
+    server.Run({"sh", "-c",
+                "until ls -l /proc/$(pidof nfsdcld)/fd | grep -q inotify; do sleep 0.1; done"});
+  }
   std::vector<std::string> nfsd = {"rpc.nfsd", "--udp", "--tcp", v4 ? "-V" : "-N", "4"};
   if (scenario.mount.proto == "rdma") {
     server.Run({"modprobe", "rpcrdma"});
@@ -64,10 +72,6 @@ void StartNfsServer(Guest& server, const Scenario& scenario) {
   }
   nfsd.push_back(std::to_string(scenario.exported.threads));
   server.Run(nfsd);
-  if (v4) {
-    // A new server has no client that could reclaim state.
-    server.Write("/proc/fs/nfsd/v4_end_grace", "Y\n");
-  }
 }
 
 std::string MountNfs(Guest& client, const Scenario& scenario) {

@@ -70,8 +70,9 @@ void Rig::Prepare(Guest& guest) {
 
 void Rig::BringUp() {
   const std::string& late = scenario_.link.late;
-  auto server_ready = std::async(std::launch::async, [&] {
-    Prepare(server_);
+  const auto server_ready = std::async(std::launch::async, [&] { Prepare(server_); }).share();
+  auto nfs_ready = std::async(std::launch::async, [&, server_ready] {
+    server_ready.get();
     StartNfsServer(server_, scenario_);
   });
   if (late != "drivers") {
@@ -82,6 +83,7 @@ void Rig::BringUp() {
   if (scenario_.link.type == "ipoib" && late != "subnet-manager") {
     StartSubnetManager(server_);
   }
+  nfs_ready.get();
 
   auto link_ready = std::async(std::launch::async, [&] { CompleteLink(); });
   if (!scenario_.mount.wait) {

@@ -1,6 +1,7 @@
 #include "trial/schedule.h"
 
 #include <nlohmann/json.hpp>
+#include <re2/re2.h>
 
 #include "trial/link.h"
 #include "trial/pressure.h"
@@ -40,6 +41,13 @@ class Faults {
   Stopwatch clock_;
 };
 
+// What nfsd has been given to write.
+int64_t StoredBytes(Guest& server) {
+  int64_t bytes = 0;
+  RE2::PartialMatch(server.Read("/proc/net/rpc/nfsd"), R"((?m)^io \d+ (\d+))", &bytes);
+  return bytes;
+}
+
 // Keeps the pressure on until enough bytes have arrived despite it, or its time is up.
 Pressure HoldPressure(Rig& rig, const Scenario& scenario, MemoryPressure& applied,
                       const Pending& workload, Faults& faults) {
@@ -48,18 +56,21 @@ Pressure HoldPressure(Rig& rig, const Scenario& scenario, MemoryPressure& applie
     return std::stoll(receiver.Read(TrafficFolder(scenario) + "rx_bytes"));
   };
   const int64_t start = arrived();
+  // Over UDP, whole WRITEs can cross the link again and again, only for IP to drop them.
+  const bool datagrams = scenario.mount.proto == "udp" && &receiver == &rig.server();
+  int64_t mark = datagrams ? StoredBytes(receiver) : 0;
   rig.client().Call({{"op", "resume"}});
 
   const Stopwatch held;
   int64_t moved = 0;
-  int64_t mark = 0;
   Stopwatch since_mark;
   Seconds longest_stall(0);
   const auto enough = [&] {
     faults.RunDue();
     moved = arrived() - start;
-    if (moved - mark >= kProgressBytes) {
-      mark = moved;
+    if (const int64_t progress = datagrams ? StoredBytes(receiver) : moved;
+        progress - mark >= kProgressBytes) {
+      mark = progress;
       since_mark = {};
     }
     longest_stall = std::max(longest_stall, since_mark.Elapsed());
@@ -84,8 +95,10 @@ bool RunSchedule(Rig& rig, const Scenario& scenario, Workload& workload, Trial& 
   Pending paused = client.Begin({{"op", "await-pause"}});
   if (!client.WaitUntil([&] { return paused.Done() || running.Done(); }, limit, Seconds(0.01)) ||
       running.Done()) {
-    throw RigFailure("the workload ended before the pressure began: " +
-                     client.Finish(running, Seconds(0)).dump());
+    throw RigFailure(running.Done()
+                         ? "the workload ended before the pressure began: " +
+                               client.Finish(running).dump()
+                         : "the workload did not reach pressure.from within workload.timeout");
   }
 
   MemoryPressure applied(rig, scenario);

@@ -50,6 +50,7 @@ class Nights : public testing::Test {
       const bool fails = pressed && trial.variant == "stock" && scenario.link.mtu > cliff_;
       trial.outcome = fails ? Outcome::kCorrupt : Outcome::kClean;
       trial.pressure.exhausted = pressed;
+      trial.link.mtu = scenario.link.mtu;
       trial.timeline = {{.time = 1}};
       return trial;
     };
@@ -192,7 +193,7 @@ TEST_F(Nights, RetentionDeletesOnlyTheOldestNights) {
 }
 
 TEST(Night, ReadsFormat1) {
-  const Run run = LoadNight(FIXTURES "/night-format-1");
+  const fraglab::Run run = LoadNight(FIXTURES "/night-format-1");
   EXPECT_EQ(run.night.plan, "plan-format-1");
   EXPECT_EQ(run.trials.size(), 2);
   EXPECT_FALSE(LoadTrial(FIXTURES "/night-format-1/" + run.trials.back().details).timeline.empty());

@@ -30,7 +30,7 @@ TEST(Cases, TheWorstDecides) {
 
 TEST(Expectations, TheFateOfALossIsHeldTo) {
   const auto verdict = [](const char* expected, Fate fate) {
-    Run run = RunOf({{"stock", "hh"}, {"patched", ".."}});
+    fraglab::Run run = RunOf({{"stock", "hh"}, {"patched", ".."}});
     run.scenarios[0].settings["expect.fate"] = expected;
     run.trials.back().damage = {{0, 1, DamageKind::kHole, fate}};
     Judge(run);
@@ -42,7 +42,7 @@ TEST(Expectations, TheFateOfALossIsHeldTo) {
 }
 
 TEST(Expectations, AFailureWithoutItsEvidenceProvesNothing) {
-  Run run = RunOf({{"stock", "hh"}});
+  fraglab::Run run = RunOf({{"stock", "hh"}});
   EXPECT_EQ(run.scenarios[0].verdict, Verdict::kAsExpected);
   run.trials[0].missing_evidence = "nothing was dropped";
   Judge(run);
