@@ -2,10 +2,11 @@
 # Each target installs what it lacks. The kernel's `make M=` reads Kbuild, not this file.
 
 QUICK_TESTS = build/tests/test-* build/e2e/cli scripts/tests/*.sh
-SLOW_TESTS = scripts/tests/series.sh --real build/e2e/browser build/e2e/guests
+SLOW_TESTS = scripts/tests/series.sh --real build/e2e/browser build/e2e/guests build/e2e-doctor
 FULL_TESTS = scripts/tests/series.sh --real=7.3 build/e2e-full build/e2e/mutants
 BASES = 6.12 7.3
 BASE = 7.3
+FUZZ_SECONDS = 600
 OUT = results/series-$(BASE)
 
 # $(call build,NEEDS,CMAKE_TARGETS)
@@ -15,7 +16,7 @@ define build
 @cmake --build build --target fraglab fraglab-agent $(2)
 endef
 
-.PHONY: all run test-quick test test-full test-slurm mutants bench lint check-patches export clean
+.PHONY: all run test-quick test test-full test-slurm mutants fuzz bench lint check-patches export clean
 .NOTPARALLEL:
 
 all:
@@ -31,11 +32,11 @@ test-quick:
 	@scripts/test $(QUICK_TESTS)
 
 test:
-	$(call build,test,unit-tests e2e-cli e2e-browser e2e-guests)
+	$(call build,test,unit-tests e2e-cli e2e-browser e2e-guests e2e-doctor)
 	@scripts/test $(QUICK_TESTS) $(SLOW_TESTS)
 
 test-full:
-	$(call build,test,unit-tests e2e-cli e2e-browser e2e-guests e2e-full e2e-mutants)
+	$(call build,test,unit-tests e2e-cli e2e-browser e2e-guests e2e-doctor e2e-full e2e-mutants)
 	@scripts/test $(QUICK_TESTS) $(SLOW_TESTS) $(FULL_TESTS)
 
 # Needs root, and installs slurm-wlm.
@@ -46,6 +47,17 @@ test-slurm:
 mutants:
 	$(call build,test,e2e-mutants)
 	@scripts/test build/e2e/mutants
+
+# What it finds lands in the fixtures, which `make test-quick` replays.
+fuzz:
+	@scripts/setup fuzz
+	@test -f build/fuzz/build.ninja || CXX=clang++ cmake -S harness -B build/fuzz -G Ninja \
+		-DCMAKE_CXX_FLAGS='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS'
+	@cmake --build build/fuzz --target fraglab-fuzz
+	@mkdir -p build/fuzz/corpus
+	build/fuzz/fraglab-fuzz -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=10 \
+		-artifact_prefix=harness/tests/fixtures/fuzz/ build/fuzz/corpus \
+		$(addprefix harness/tests/fixtures/,fuzz evidence integrity)
 
 # For example: make bench ARGS=send-cost
 bench:

@@ -23,6 +23,14 @@ endforeach()
 # A stage is a folder, built as a library that links only the stages before it.
 # Its unit tests, if any, are in tests/NAME.
 add_custom_target(unit-tests)
+function(unit_test name library)
+  add_executable(test-${name} EXCLUDE_FROM_ALL ${ARGN})
+  target_compile_options(test-${name} PRIVATE -O0)
+  target_compile_definitions(test-${name} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
+  target_link_libraries(test-${name} ${library} GTest::gmock_main)
+  set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
+  add_dependencies(unit-tests test-${name})
+endfunction()
 function(stage name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   if(NOT sources)
@@ -34,12 +42,7 @@ function(stage name)
   target_link_libraries(${name} PUBLIC ${ARGN})
   file(GLOB tests CONFIGURE_DEPENDS tests/${name}/*.cpp)
   if(tests)
-    add_executable(test-${name} EXCLUDE_FROM_ALL ${tests})
-    target_compile_options(test-${name} PRIVATE -O0)
-    target_compile_definitions(test-${name} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
-    target_link_libraries(test-${name} ${name} GTest::gmock_main)
-    set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
-    add_dependencies(unit-tests test-${name})
+    unit_test(${name} ${name} ${tests})
   endif()
 endfunction()
 
@@ -50,6 +53,10 @@ target_compile_options(integrity PRIVATE -O2)
 set_source_files_properties(integrity/block.cpp PROPERTIES COMPILE_OPTIONS -O3)
 stage(scan integrity)
 stage(evidence util PkgConfig::re2)
+stage(doctor util PkgConfig::libarchive PkgConfig::re2)
+# Every line of a log passes through these.
+set_source_files_properties(doctor/lines.cpp doctor/log.cpp doctor/stack.cpp PROPERTIES
+  COMPILE_OPTIONS -O3)
 stage(result integrity evidence)
 stage(kernel util PkgConfig::re2)
 stage(scenario result kernel PkgConfig::tomlplusplus)
@@ -57,7 +64,7 @@ stage(image kernel PkgConfig::libarchive PkgConfig::tomlplusplus)
 stage(guest image evidence)
 stage(trial scenario guest)
 stage(verdict result)
-stage(report verdict scan PkgConfig::pugixml)
+stage(report verdict scan doctor PkgConfig::pugixml)
 stage(campaign trial report)
 
 # The pages' templates and style are compiled in, as raw strings.
@@ -73,7 +80,9 @@ set_source_files_properties(util/paths.cpp PROPERTIES
 
 file(GLOB sources CONFIGURE_DEPENDS agent/*.cpp)
 add_executable(fraglab-agent ${sources})
-target_link_libraries(fraglab-agent scan)
+target_link_libraries(fraglab-agent scan doctor)
+# The guests have no libarchive, and the agent reads no bundle.
+target_link_options(fraglab-agent PRIVATE -Wl,--as-needed)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fraglab ${sources})
@@ -89,7 +98,7 @@ target_compile_definitions(fraglab-bench PRIVATE FRAGLAB="$<TARGET_FILE:fraglab>
 add_dependencies(fraglab-bench fraglab)
 
 # End-to-end tests run the built command as a user would.
-foreach(name cli guests browser full mutants)
+foreach(name cli guests doctor browser full mutants)
   file(GLOB sources CONFIGURE_DEPENDS tests/e2e/${name}*.cpp)
   add_executable(e2e-${name} EXCLUDE_FROM_ALL ${sources} tests/e2e/fraglab.cpp)
   target_compile_options(e2e-${name} PRIVATE -O0)
@@ -99,6 +108,15 @@ foreach(name cli guests browser full mutants)
   set_target_properties(e2e-${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY e2e)
   add_dependencies(e2e-${name} fraglab)
 endforeach()
-target_link_libraries(e2e-full trial)
-# It boots guests itself, and so looks for the agent beside it.
-set_target_properties(e2e-full PROPERTIES OUTPUT_NAME e2e-full RUNTIME_OUTPUT_DIRECTORY .)
+# These boot guests themselves, and so look for the agent beside them.
+foreach(name e2e-doctor e2e-full)
+  target_link_libraries(${name} trial)
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY .)
+endforeach()
+
+# `make fuzz` builds the fuzzer with clang, in a folder of its own. The test replays its finds.
+add_library(fuzz-targets STATIC EXCLUDE_FROM_ALL tests/fuzz/targets.cpp)
+target_link_libraries(fuzz-targets doctor evidence integrity)
+add_executable(fraglab-fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzzer.cpp)
+target_link_libraries(fraglab-fuzz fuzz-targets -fsanitize=fuzzer)
+unit_test(fuzz fuzz-targets tests/fuzz/replay_test.cpp)

@@ -7,6 +7,8 @@
 #include "agent/send_cost.h"
 #include "agent/system.h"
 #include "agent/workloads.h"
+#include "doctor/diagnosis.h"
+#include "doctor/snapshot.h"
 #include "util/process.h"
 
 namespace fraglab {
@@ -38,6 +40,13 @@ json Shell(const json& /*request*/) {
   return {};
 }
 
+json Doctor(const json& /*request*/) {
+  doctor::Host host;
+  ReadSnapshot(doctor::TakeLiveSnapshot(), host);
+  return {{"link_trouble", LinkTrouble(host)},
+          {"diagnosis", json::parse(ToJson(host, Diagnose(host)))}};
+}
+
 const std::map<std::string, json (*)(const json&)> kRequests = {
     {"exec", Exec},
     {"read", Read},
@@ -51,6 +60,7 @@ const std::map<std::string, json (*)(const json&)> kRequests = {
     {"await-pause", AwaitPause},
     {"resume", Resume},
     {"verify", Verify},
+    {"doctor", Doctor},
     {"clock", Clock},
     {"sample", SampleFiles},
     {"stop-sampling", StopSampling},

@@ -13,5 +13,7 @@ void MeasureThroughput(const Machine& patched);
 void MeasureWorkarounds(const Machine& patched);
 // `verify` and `scan` against dd, on a cached file in the temporary folder.
 void MeasureFiles();
+// `doctor` on logs of 1 GB, cached likewise.
+void MeasureLogs();
 
 }  // namespace fraglab

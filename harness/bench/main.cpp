@@ -1,4 +1,4 @@
-// usage: fraglab-bench [files|send-cost|throughput|workarounds]...
+// usage: fraglab-bench [files|logs|send-cost|throughput|workarounds]...
 
 #include <algorithm>
 #include <cstdio>
@@ -13,13 +13,16 @@ namespace fraglab {
 namespace {
 
 void Measure(std::set<std::string> parts) {
-  const std::set<std::string> known = {"files", "send-cost", "throughput", "workarounds"};
+  const std::set<std::string> known = {"files", "logs", "send-cost", "throughput", "workarounds"};
   if (!std::ranges::includes(known, parts)) {
-    throw BadInput("usage: fraglab-bench [files|send-cost|throughput|workarounds]...");
+    throw BadInput("usage: fraglab-bench [files|logs|send-cost|throughput|workarounds]...");
   }
   parts = parts.empty() ? known : parts;
   if (parts.erase("files") > 0) {
     MeasureFiles();
+  }
+  if (parts.erase("logs") > 0) {
+    MeasureLogs();
   }
   if (parts.empty()) {
     return;

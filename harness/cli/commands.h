@@ -17,6 +17,7 @@ ExitCode ReportCommand(const fs::path& run_dir, bool json, bool text,
 ExitCode WriteCommand(const WriteCommandOptions& options, bool json);
 ExitCode VerifyCommand(const VerifyOptions& options);
 ExitCode ScanCommand(const ScanOptions& options);
+ExitCode DoctorCommand(const DoctorOptions& options);
 ExitCode CleanCommand(bool json);
 
 }  // namespace fraglab

@@ -93,4 +93,27 @@ void AddScanOptions(CLI::App& command, ScanOptions& options) {
   AddHtml(command, options.output);
 }
 
+void AddDoctorOptions(CLI::App& command, DoctorOptions& options) {
+  command.add_option(
+      "file", options.files,
+      "Logs, tables or a bundle; - is stdin (default: stdin if it is piped, or else this host)");
+  command.add_option("--root", options.root, "Another host's files, or a bundle")
+      ->type_name("DIR|FILE");
+  command
+      .add_option("--interval", options.interval, "Sample twice, and judge rates and not totals")
+      ->type_name("TIME");
+  command.add_option("--scenario", options.scenario, "Also write a scenario that mirrors the host")
+      ->type_name("FILE");
+  command.add_option("--collect", options.collect, "Only write a bundle, to be examined elsewhere")
+      ->type_name("FILE")
+      ->excludes("file", "--interval", "--scenario");
+  command.add_option("--wait", options.wait, "Only wait until this link is usable")
+      ->type_name("LINK")
+      ->excludes("file", "--interval", "--scenario", "--collect");
+  command.add_option("--timeout", options.timeout, "The longest wait")
+      ->type_name("TIME")
+      ->needs("--wait")
+      ->capture_default_str();
+}
+
 }  // namespace fraglab

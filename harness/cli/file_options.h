@@ -12,5 +12,6 @@ namespace fraglab {
 void AddWriteOptions(CLI::App& command, WriteCommandOptions& options);
 void AddVerifyOptions(CLI::App& command, VerifyOptions& options);
 void AddScanOptions(CLI::App& command, ScanOptions& options);
+void AddDoctorOptions(CLI::App& command, DoctorOptions& options);
 
 }  // namespace fraglab

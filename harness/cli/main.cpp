@@ -80,6 +80,10 @@ ExitCode Dispatch(int argc, char** argv, bool& bisecting) {
   CLI::App* scan =
       add_command("scan", "Find holes and zero runs that look like lost writes, in any files");
   AddScanOptions(*scan, scan_options);
+  DoctorOptions doctor_options;
+  CLI::App* doctor = add_command(
+      "doctor", "Is this host, or the one that these logs are from, exposed or unwell?");
+  AddDoctorOptions(*doctor, doctor_options);
   CLI::App* clean = add_command("clean", "Free the cache");
 
   try {
@@ -127,6 +131,10 @@ ExitCode Dispatch(int argc, char** argv, bool& bisecting) {
   if (scan->parsed()) {
     scan_options.output.json = json;
     return ScanCommand(scan_options);
+  }
+  if (doctor->parsed()) {
+    doctor_options.json = json;
+    return DoctorCommand(doctor_options);
   }
   if (clean->parsed()) {
     return CleanCommand(json);

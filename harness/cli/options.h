@@ -58,6 +58,17 @@ struct BisectOptions {
   double confidence = 0.99;
 };
 
+struct DoctorOptions {
+  std::vector<std::string> files;
+  fs::path root;
+  fs::path collect;
+  fs::path scenario;
+  std::optional<std::string> interval;
+  std::string wait;
+  std::string timeout = "60";
+  bool json = false;
+};
+
 struct WriteCommandOptions {
   fs::path file;
   WritePlan plan;

@@ -2,18 +2,24 @@
 
 #include <fmt/format.h>
 #include <net/if_arp.h>
+#include <nlohmann/json.hpp>
 
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
 
-constexpr Seconds kLinkLimit(60);
 // Room for InfiniBand's largest packet. At 1500, IPoIB cannot join its broadcast group.
 constexpr const char* kCableMtu = "9000";
 
 std::string Attribute(Guest& guest, const LinkSpec& link, const std::string& name) {
   return std::string(Trim(guest.Read(fmt::format("/sys/class/net/{}/{}", Interface(link), name))));
+}
+
+// With what `fraglab doctor` finds in the guest.
+Error LinkFailure(Guest& guest, const std::string& symptom) {
+  const std::string trouble = guest.Call({{"op", "doctor"}}).at("link_trouble");
+  return RigFailure(trouble.empty() ? symptom : symptom + ": " + trouble);
 }
 
 void CreateIpoib(Guest& guest, const LinkSpec& link) {
@@ -70,17 +76,11 @@ void StartSubnetManager(Guest& guest) {
       {"opensm", "--daemon", "--pidfile", "/run/opensm.pid", "--log_file", "/var/log/opensm.log"});
 }
 
-void AwaitLink(Guest& guest, const LinkSpec& link) {
-  if (guest.WaitUntil([&] { return Attribute(guest, link, "carrier") == "1"; }, kLinkLimit)) {
-    return;
+void AwaitLink(Guest& guest, const LinkSpec& link, Seconds limit) {
+  if (!guest.WaitUntil([&] { return Attribute(guest, link, "carrier") == "1"; }, limit)) {
+    throw LinkFailure(guest, fmt::format("the {}'s {} has no carrier after {} s", guest.name(),
+                                         Interface(link), limit.count()));
   }
-  std::string message = fmt::format("the {}'s {} has no carrier after {} s", guest.name(),
-                                    Interface(link), kLinkLimit.count());
-  if (link.type == "ipoib") {
-    message += fmt::format("; its port's state is {}",
-                           Trim(guest.Read("/sys/class/infiniband/rxe0/ports/1/state")));
-  }
-  throw RigFailure(message);
 }
 
 Link ReadLink(Guest& guest, const LinkSpec& link) {

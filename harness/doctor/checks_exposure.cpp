@@ -1,0 +1,106 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "doctor/checks.h"
+#include "util/process.h"
+#include "util/text.h"
+
+namespace fraglab::doctor {
+namespace {
+
+std::string Evidence(const Host& host, const Exposure& exposure) {
+  const NetLink& link = host.links.at(exposure.link);
+  const auto state = [](const std::optional<bool>& on) {
+    return !on ? "unknown" : *on ? "on" : "off";
+  };
+  return fmt::format(
+      "{}; {}{}{}, MTU {}, scatter-gather {}, checksum offload {}{}",
+      exposure.mount != nullptr ? exposure.mount->line : "nfsd serves " + exposure.transport,
+      exposure.link, link.mode.empty() ? "" : " ", link.mode, exposure.mtu, state(link.sg),
+      state(link.checksum),
+      exposure.free_blocks
+          ? fmt::format("; {} free blocks of order {} now", *exposure.free_blocks, exposure.order)
+          : "");
+}
+
+Finding Exposed(const Host& host, const Exposure& exposure) {
+  const bool holes = exposure.result == "holes";
+  const std::string who = exposure.mount != nullptr
+                              ? "writes to " + exposure.mount->target
+                              : fmt::format("nfsd's replies over {}", exposure.transport);
+  return {holes ? "exposed-holes" : "exposed-stall", holes ? Severity::kError : Severity::kWarning,
+          fmt::format("{} {} when memory is fragmented (failure {})", who,
+                      holes ? "are lost, leaving holes," : "stall", exposure.failure),
+          Evidence(host, exposure),
+          fmt::format(
+              "Each send needs a free block of order {}. The largest safe MTU is {}. {}{}{}",
+              exposure.order, exposure.safe_mtu,
+              exposure.failure == "C" ? "The fix series does not cover this failure."
+                                      : "The fix series cures it at any MTU.",
+              holes ? " A hard mount would stall instead, and lose nothing." : "",
+              exposure.assumed
+                  ? " This assumes the worst of what the input lacks: the route, or `ethtool -k`."
+                  : ""),
+          // The lower of the two limits, which serves TCP too.
+          ShellWords({"ip", "link", "set", exposure.link, "mtu", "32000"})};
+}
+
+void CheckExposure(const Host& host, Findings& found) {
+  std::set<std::string> used;
+  for (const Exposure& exposure : Exposures(host)) {
+    used.insert(exposure.link);
+    if (exposure.result != "safe") {
+      found.push_back(Exposed(host, exposure));
+    } else if (exposure.fixed && exposure.order > kCostlyOrder) {
+      found.push_back(
+          {"exposure-fixed", Severity::kInfo,
+           fmt::format("failure {} would apply on {}, but this kernel has the fix series",
+                       exposure.failure, exposure.link),
+           Evidence(host, exposure),
+           "The series is known by its counter, which also tells how often it was needed.",
+           "nstat -az IpExtOutAllocFallbacks"});
+    }
+  }
+  for (const auto& [name, link] : host.links) {
+    if (HasLargeMtu(link) && link.ipoib && !used.contains(name)) {
+      found.push_back(
+          {"large-mtu", host.known.contains(Topic::kMounts) ? Severity::kInfo : Severity::kWarning,
+           name + " has an MTU at which NFS can be exposed, but no mount or export is known on it",
+           fmt::format("{} {}, MTU {}", name, link.mode, link.mtu),
+           "With scatter-gather a server's reads can stall; without it, so can any send. 32000 is "
+           "safe.",
+           ShellWords({"ip", "link", "set", name, "mtu", "32000"})});
+    }
+  }
+}
+
+void CheckMemory(const Host& host, Findings& found) {
+  int order = kCostlyOrder + 1;
+  bool needed = !host.known.contains(Topic::kLinks);
+  for (const Exposure& exposure : Exposures(host)) {
+    if (exposure.result != "safe") {
+      order = std::max(order, exposure.order);
+      needed = true;
+    }
+  }
+  if (FreeBlocks(host, order) == 0) {
+    found.push_back(
+        {"memory-fragmented", needed ? Severity::kWarning : Severity::kInfo,
+         fmt::format("no block of order {} is free", order),
+         fmt::format("free blocks by order: {}; {} free in all", fmt::join(host.free_blocks, " "),
+                     FormatSize(FreeBlocks(host, 0) * 4096)),
+         "Sends that need one fail now, unless compaction can make one. Compacting helps only "
+         "for a while; a lower MTU or the fix series lasts.",
+         "sysctl vm.compact_memory=1"});
+  }
+}
+
+}  // namespace
+
+std::vector<Check> ExposureChecks() {
+  return {{"exposure to fragmented memory", {Topic::kLinks}, CheckExposure},
+          {"free blocks", {Topic::kMemory}, CheckMemory}};
+}
+
+}  // namespace fraglab::doctor

@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "doctor/checks.h"
+#include "util/process.h"
+#include "util/text.h"
+
+namespace fraglab::doctor {
+namespace {
+
+// Fewer calls than this make no rate.
+constexpr int64_t kEnoughCalls = 1000;
+
+// Whether `part` is over one in a hundred of `whole`, and more than a stray one.
+bool Notable(const Host& host, const std::string& part, const std::string& whole) {
+  return host.Count(part) >= (host.interval ? 1 : 5) && 100 * host.Count(part) > host.Count(whole);
+}
+
+// These options cannot be changed by a remount.
+std::string MountAgain(const Share& mount, const std::string& options) {
+  return ShellWords({"umount", mount.target}) + " && " +
+         ShellWords({"mount", "-t", "nfs", "-o", options, mount.source, mount.target});
+}
+
+void CheckMounts(const Host& host, Findings& found) {
+  for (const Share& mount : host.mounts) {
+    if (mount.Soft()) {
+      found.push_back({"soft-mount", mount.Has("ro") ? Severity::kInfo : Severity::kWarning,
+                       mount.target + " is a soft mount", mount.line,
+                       "A WRITE that times out is dropped while later ones land, which leaves "
+                       "holes. Only fsync or close tells. Mount it hard.",
+                       MountAgain(mount, "hard,proto=tcp")});
+    }
+    if (mount.Transport() == "udp") {
+      found.push_back({"udp-mount", Severity::kWarning, mount.target + " uses UDP", mount.line,
+                       "One lost fragment loses the whole call, and on a fast link the 16-bit IP "
+                       "ID wraps and can join the wrong ones. Use TCP.",
+                       MountAgain(mount, "hard,proto=tcp")});
+    }
+    const auto small = [&](const char* option) {
+      return Number(mount.Get(option)) > 0 && Number(mount.Get(option)) < 32768;
+    };
+    if ((small("rsize") || small("wsize")) && mount.Transport() != "udp") {
+      found.push_back(
+          {"small-transfer-size", Severity::kWarning, mount.target + " has a small rsize or wsize",
+           mount.line,
+           "Leave both out. Client and server then agree on the largest, usually 1 MiB.",
+           MountAgain(mount, "hard,proto=tcp")});
+    }
+    if (mount.Has("intr") || mount.Has("nointr")) {
+      found.push_back(
+          {"intr-ignored", Severity::kInfo, "intr has no effect", mount.line,
+           "Since Linux 2.6.25 a fatal signal always ends a wait for NFS, and no other does.",
+           R"(sed -i.bak -E 's/,(no)?intr\b//' /etc/fstab)"});
+    }
+  }
+}
+
+void CheckExports(const Host& host, Findings& found) {
+  for (const Share& share : host.exports) {
+    if (share.Has("async") && share.Has("rw")) {
+      found.push_back({"async-export", Severity::kWarning, share.source + " is exported async",
+                       share.line,
+                       "The server acknowledges data that is not on disk, so a crash loses it and "
+                       "no client is told. Change it to sync in /etc/exports.",
+                       R"(sed -i.bak 's/\basync\b/sync/g' /etc/exports && exportfs -ra)"});
+    }
+  }
+}
+
+void CheckThreads(const Host& host, Findings& found) {
+  const int64_t threads = host.gauges.contains("nfsd.threads") ? host.gauges.at("nfsd.threads") : 0;
+  const std::string more = fmt::format(
+      "rpc.nfsd {}", std::max<int64_t>({2 * threads, std::min(4 * host.cpus, 256), 16}));
+  if (threads > 0 && threads < host.cpus) {
+    found.push_back({"nfsd-threads", Severity::kInfo,
+                     "nfsd has fewer threads than the host has CPUs",
+                     fmt::format("{} threads, {} CPUs", threads, host.cpus),
+                     "Each call holds a thread while it waits for the disk. Idle ones cost little. "
+                     "Set it in /etc/nfs.conf too.",
+                     more});
+  }
+  // Each enqueued transport wakes a thread if one is idle. Old kernels count it when none was.
+  const int64_t enqueued = host.Count("nfsd.enqueued");
+  const bool queued = enqueued >= kEnoughCalls && 2 * host.Count("nfsd.woken") < enqueued;
+  if (queued || host.Count("nfsd.all_threads_busy") > 0) {
+    found.push_back({"nfsd-queueing", Severity::kWarning, "calls wait for an nfsd thread",
+                     queued ? host.Quote("nfsd.enqueued") + "; " + host.Quote("nfsd.woken")
+                            : host.Quote("nfsd.all_threads_busy"),
+                     "Add threads, unless the disks or the CPUs are already saturated.", more});
+  }
+}
+
+void CheckReplyCache(const Host& host, Findings& found) {
+  if (Notable(host, "nfsd.rc.hits", "nfsd.rc.misses")) {
+    found.push_back({"reply-cache-hits", Severity::kWarning,
+                     "clients repeat calls that nfsd has already answered",
+                     host.Quote("nfsd.rc.hits") + "; " + host.Quote("nfsd.rc.misses"),
+                     "Replies are lost, or come later than the clients' timeo. Look for drops on "
+                     "this side, and move clients to TCP.",
+                     "ip -s link; nfsstat -s -o net"});
+  }
+}
+
+void CheckRetransmissions(const Host& host, Findings& found) {
+  std::vector<std::string> subjects;
+  for (const Share& mount : host.mounts) {
+    if (host.counters.contains(mount.target + ".calls")) {
+      subjects.push_back(mount.target);
+    }
+  }
+  for (const std::string& name : subjects.empty() ? std::vector<std::string>{"nfs"} : subjects) {
+    const bool timeouts = host.Count(name + ".timeouts") > 0;
+    if (timeouts || Notable(host, name + ".retransmissions", name + ".calls")) {
+      found.push_back(
+          {"rpc-retransmissions", Severity::kWarning,
+           timeouts ? "NFS calls have timed out" : "NFS calls are sent again",
+           fmt::format("{}; {}", host.Quote(name + (timeouts ? ".timeouts" : ".retransmissions")),
+                       host.Quote(name + ".calls")),
+           "Calls or replies are lost, or the server is slow. A larger timeo hides that and cures "
+           "nothing.",
+           "ip -s link; nstat -az IpReasmFails TcpRetransSegs"});
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Check> NfsChecks() {
+  return {{"mounts: their options and exposure", {Topic::kMounts}, CheckMounts},
+          {"exports", {Topic::kExports}, CheckExports},
+          {"nfsd's threads and queueing", {Topic::kNfsd}, CheckThreads},
+          {"nfsd's reply cache", {Topic::kNfsd}, CheckReplyCache},
+          {"retransmissions", {Topic::kNfsClient}, CheckRetransmissions}};
+}
+
+}  // namespace fraglab::doctor

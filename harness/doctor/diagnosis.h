@@ -1,0 +1,27 @@
+#pragma once
+
+#include "doctor/checks.h"
+#include "util/error.h"
+
+namespace fraglab::doctor {
+
+struct Unchecked {
+  std::string subject;
+  std::string reason;
+};
+
+struct Diagnosis {
+  Findings findings;  // the gravest first
+  std::vector<Unchecked> unchecked;
+};
+
+Diagnosis Diagnose(const Host& host);
+
+std::string_view Name(Severity severity);
+// A finding for an error or a warning; else inconclusive if some input was not read.
+ExitCode ExitCodeOf(const Host& host, const Diagnosis& diagnosis);
+std::string ToJson(const Host& host, const Diagnosis& diagnosis);
+// The titles of what keeps a link from coming up, for an error message. Empty if none is found.
+std::string LinkTrouble(const Host& host);
+
+}  // namespace fraglab::doctor

@@ -1,0 +1,148 @@
+#include "doctor/exposure.h"
+
+#include <arpa/inet.h>
+
+#include <algorithm>
+
+namespace fraglab::doctor {
+namespace {
+
+// What an skb's head holds beside the MTU, on x86-64. Every one ends in 320 bytes of
+// skb_shared_info. A datagram has 32 for the link's header and 15 to align, and linearizing a TCP
+// segment adds 128 to MAX_TCP_HEADER's 320.
+constexpr int kDatagramOverhead = 320 + 47;
+constexpr int kSegmentOverhead = 320 + 448;
+constexpr int kPage = 4096;
+
+int OrderOf(int bytes) {
+  int order = 0;
+  while (kPage << order < bytes) {
+    ++order;
+  }
+  return order;
+}
+
+std::string ServerOf(const Share& mount) {
+  std::string server =
+      mount.Has("addr") ? mount.Get("addr") : mount.source.substr(0, mount.source.find(":/"));
+  std::erase_if(server, [](char c) { return c == '[' || c == ']'; });
+  return server;
+}
+
+bool Covers(const Route& route, const std::string& address) {
+  if (route.network.size() != address.size() || route.bits > 8 * std::ssize(address)) {
+    return false;
+  }
+  for (int bit = 0; bit < route.bits; ++bit) {
+    if (((route.network[bit / 8] ^ address[bit / 8]) >> (7 - bit % 8) & 1) != 0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+// Empty if the routes do not tell.
+std::string LinkTo(const Host& host, const std::string& server) {
+  if (server.starts_with("127.") || server == "::1" || server == "localhost") {
+    return "lo";
+  }
+  const bool six = server.find(':') != std::string::npos;
+  std::string address(six ? 16 : 4, '\0');
+  const Route* best = nullptr;
+  if (::inet_pton(six ? AF_INET6 : AF_INET, server.c_str(), address.data()) == 1) {
+    for (const Route& route : host.routes) {
+      best = Covers(route, address) && (best == nullptr || route.bits > best->bits) ? &route : best;
+    }
+  }
+  return best == nullptr ? "" : best->link;
+}
+
+void Predict(const Host& host, Exposure& exposure) {
+  const NetLink& link = host.links.at(exposure.link);
+  if (exposure.transport == "rdma" || link.loopback) {
+    return;
+  }
+  // No adapter checksums in connected mode.
+  const bool sg = link.sg.value_or(!link.ipoib);
+  const bool checksum = link.checksum.value_or(!link.ipoib);
+  const bool udp = exposure.transport == "udp";
+  if (!sg) {
+    exposure.failure = udp ? "A" : "C";
+  } else if (!checksum && !udp && exposure.role == "server") {
+    exposure.failure = "B";
+  } else {
+    return;
+  }
+  const int overhead = udp ? kDatagramOverhead : kSegmentOverhead;
+  exposure.order = OrderOf(exposure.mtu + overhead);
+  exposure.safe_mtu = ((kPage << kCostlyOrder) - overhead) / 16 * 16;
+  exposure.assumed = exposure.assumed || !link.sg;
+  exposure.fixed = exposure.failure != "C" && host.counters.contains("IpExtOutAllocFallbacks");
+  if (host.known.contains(Topic::kMemory)) {
+    exposure.free_blocks = FreeBlocks(host, exposure.order);
+  }
+  if (exposure.order > kCostlyOrder && !exposure.fixed) {
+    const bool gives_up =
+        exposure.mount != nullptr && exposure.mount->Soft() && !exposure.mount->Has("ro");
+    exposure.result = gives_up ? "holes" : "stall";
+    exposure.result_if_cache_full = udp ? "safe" : exposure.result;
+  }
+}
+
+void AddClient(const Host& host, const Share& mount, std::vector<Exposure>& exposures) {
+  const std::string server = ServerOf(mount);
+  Exposure exposure{"client", mount.Transport(), LinkTo(host, server), &mount};
+  if (exposure.link.empty()) {
+    for (const auto& [name, link] : host.links) {
+      if (!link.loopback && link.up && link.mtu > exposure.mtu) {
+        exposure.link = name;
+        exposure.mtu = link.mtu;
+        exposure.assumed = true;
+      }
+    }
+  }
+  if (host.links.contains(exposure.link) && host.links.at(exposure.link).mtu > 0) {
+    exposure.mtu = host.path_mtus.contains(server) ? host.path_mtus.at(server)
+                                                   : host.links.at(exposure.link).mtu;
+    Predict(host, exposure);
+    exposures.push_back(exposure);
+  }
+}
+
+}  // namespace
+
+std::vector<Exposure> Exposures(const Host& host) {
+  std::vector<Exposure> exposures;
+  for (const Share& mount : host.mounts) {
+    AddClient(host, mount, exposures);
+  }
+  std::set<std::string> served = host.served;
+  if (served.empty() && (!host.exports.empty() || (host.gauges.contains("nfsd.threads") &&
+                                                   host.gauges.at("nfsd.threads") > 0))) {
+    served = {"tcp"};
+  }
+  for (const auto& [name, link] : host.links) {
+    for (const char* transport : {"tcp", "udp", "rdma"}) {
+      if (served.contains(transport) && link.up && link.mtu > 0 &&
+          (link.ipoib || HasLargeMtu(link))) {
+        Predict(host,
+                exposures.emplace_back(Exposure{"server", transport, name, nullptr, link.mtu}));
+      }
+    }
+  }
+  return exposures;
+}
+
+uint64_t FreeBlocks(const Host& host, int order) {
+  uint64_t blocks = 0;
+  for (size_t larger = order; larger < host.free_blocks.size(); ++larger) {
+    blocks += host.free_blocks[larger] << (larger - order);
+  }
+  return blocks;
+}
+
+bool HasLargeMtu(const NetLink& link) {
+  return link.up && !link.loopback && OrderOf(link.mtu + kSegmentOverhead) > kCostlyOrder;
+}
+
+}  // namespace fraglab::doctor

@@ -1,0 +1,36 @@
+// What would happen to NFS on this host if no block of order 4 or more could be had.
+#pragma once
+
+#include "doctor/host.h"
+
+namespace fraglab::doctor {
+
+// The allocator works hard for blocks up to this order, and gives up on larger ones.
+inline constexpr int kCostlyOrder = 3;
+
+struct Exposure {
+  std::string role;  // client or server
+  std::string transport;
+  std::string link;
+  const Share* mount = nullptr;  // of a client
+  int mtu = 0;                   // of the path
+  std::string failure;           // A, B or C; empty if none applies to such a link
+  int order = 0;                 // that a send needs
+  std::string result = "safe";   // or holes, or stall
+  // The same for memory that is only full of page cache. An allocation that may sleep reclaims it.
+  std::string result_if_cache_full = "safe";
+  int safe_mtu = 0;      // the largest, if a failure applies
+  bool fixed = false;    // the kernel has the series, and it covers this failure
+  bool assumed = false;  // the link's features, or which link it is, are the worst case
+  std::optional<uint64_t> free_blocks;
+};
+
+// One for each mount, and for each transport that nfsd serves on each link. It points into `host`.
+std::vector<Exposure> Exposures(const Host& host);
+
+// Those of the order, with larger ones split.
+uint64_t FreeBlocks(const Host& host, int order);
+// Whether it is up and carries more than a block of kCostlyOrder holds.
+bool HasLargeMtu(const NetLink& link);
+
+}  // namespace fraglab::doctor

@@ -1,0 +1,56 @@
+#include "doctor/host.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace fraglab::doctor {
+
+// Numbers stop here, so that no sum or percentage of them overflows.
+constexpr uint64_t kLargest = uint64_t{1} << 48;
+
+std::string Share::Transport() const {
+  for (const char* name : {"udp", "rdma"}) {
+    if (Has(name) || Get("proto").starts_with(name)) {
+      return name;
+    }
+  }
+  return "tcp";
+}
+
+void Host::Add(const std::string& counter, int64_t amount) {
+  counters[counter] = std::min<int64_t>(Count(counter) + amount, kLargest);
+}
+
+std::string Host::Quote(const std::string& counter) const {
+  if (!interval) {
+    return fmt::format("{} {} since boot", counter, Count(counter));
+  }
+  return fmt::format("{} {} in {:g} s ({:.3g}/s)", counter, Count(counter), *interval,
+                     static_cast<double>(Count(counter)) / *interval);
+}
+
+void Host::Since(const Host& earlier, double seconds) {
+  interval = seconds;
+  for (auto& [name, value] : counters) {
+    // One that went down has been reset.
+    if (value >= earlier.Count(name)) {
+      value -= earlier.Count(name);
+    }
+  }
+}
+
+int64_t Number(std::string_view text, int base) {
+  uint64_t number = 0;
+  std::from_chars(text.begin(), text.end(), number, base);
+  return static_cast<int64_t>(std::min(number, kLargest));
+}
+
+std::string Lower(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  return lower;
+}
+
+}  // namespace fraglab::doctor

@@ -1,0 +1,120 @@
+// All that is known of a host. What could not be read is absent, never a default.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "doctor/log.h"
+
+namespace fraglab::doctor {
+
+// What a check can depend on. With kSysfs, the links and adapters are all there are.
+enum class Topic {
+  kLog,
+  kSysfs,
+  kLinks,
+  kPorts,
+  kModules,
+  kInterrupts,
+  kNeighbours,
+  kMounts,
+  kExports,
+  kMemory,
+  kIpCounters,
+  kNfsd,
+  kNfsClient,
+  kSysctls
+};
+
+struct NetLink {
+  bool ipoib = false;
+  bool loopback = false;
+  bool up = true;
+  std::string mode;
+  int mtu = 0;
+  std::optional<bool> sg;
+  std::optional<bool> checksum;
+  std::string address;
+  bool from_ifconfig = false;  // which cannot show the address
+};
+
+struct Port {
+  std::string adapter;
+  int number = 1;
+  std::string state;  // in lower case: down, init, armed or active
+  std::string physical;
+  bool infiniband = true;
+};
+
+struct Adapter {
+  std::string type;
+  std::string firmware;
+  std::string underlay;  // of a software adapter
+};
+
+// A line of /proc/mounts or fstab, or one client's part of a line of exports.
+struct Share {
+  std::string source;
+  std::string target;
+  std::map<std::string, std::string> options;
+  std::string line;
+
+  bool Has(const std::string& option) const { return options.contains(option); }
+  std::string Get(const std::string& option) const { return Has(option) ? options.at(option) : ""; }
+  // Of a mount: tcp, udp or rdma.
+  std::string Transport() const;
+  bool Soft() const { return Has("soft") || Has("softerr"); }
+};
+
+struct Route {
+  std::string network;  // its bytes
+  int bits = 0;
+  std::string link;
+};
+
+struct Interrupt {
+  std::string line;
+  bool msi = false;
+  std::vector<uint64_t> by_cpu;
+};
+
+struct Host {
+  std::set<Topic> known;
+  std::vector<std::string> unread;  // files that are not recognised, each with the reason
+  LogFacts log;
+  std::map<std::string, NetLink> links;
+  std::map<std::string, Adapter> adapters;
+  std::vector<Port> ports;
+  std::vector<std::string> driverless;  // InfiniBand devices on the PCI bus
+  std::set<std::string> modules;
+  std::map<std::string, std::vector<std::string>> module_needs;  // each in the order of loading
+  std::vector<Interrupt> interrupts;                             // of adapters
+  std::vector<std::string> lost_neighbours;                      // as "ADDRESS on LINK"
+  std::vector<Route> routes;
+  std::map<std::string, int> path_mtus;  // by server
+  std::vector<Share> mounts;
+  std::vector<Share> exports;
+  std::set<std::string> served;  // the transports on which nfsd listens
+  std::vector<uint64_t> free_blocks;
+  int cpus = 0;
+  std::map<std::string, std::string> sysctls;
+  std::map<std::string, int64_t> gauges;
+  // nstat's names, "nfsd.rc.hits", "ib0.tx_dropped" and the like. Since boot, or over `interval`.
+  std::map<std::string, int64_t> counters;
+  std::optional<double> interval;
+
+  int64_t Count(const std::string& name) const {
+    return counters.contains(name) ? counters.at(name) : 0;
+  }
+  void Add(const std::string& counter, int64_t amount);
+  // "IpReasmFails 12 since boot", or with its rate.
+  std::string Quote(const std::string& counter) const;
+  // Makes the counters their growth since `earlier`.
+  void Since(const Host& earlier, double seconds);
+};
+
+// A whole number at the start of `text`, or else 0.
+int64_t Number(std::string_view text, int base = 10);
+std::string Lower(std::string_view text);
+
+}  // namespace fraglab::doctor

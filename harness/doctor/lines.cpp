@@ -1,0 +1,215 @@
+#include "doctor/lines.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+namespace fraglab::doctor {
+namespace {
+
+// What is past this in one line is dropped.
+constexpr size_t kLongestLine = 256 << 10;
+constexpr int kMostJoins = 4;
+// How far into a line a logger's tag can end.
+constexpr size_t kLongestTag = 96;
+constexpr size_t kNone = std::string_view::npos;
+
+bool IsDigit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+bool IsPlain(unsigned char c) {
+  return c >= ' ' && c < 0x7f;
+}
+
+std::string_view Unindented(std::string_view text) {
+  return text.substr(std::min(text.find_first_not_of(' '), text.size()));
+}
+
+std::string_view WithoutStrays(std::string_view line, std::string& scratch) {
+  scratch.clear();
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line.substr(i).starts_with("\x1b[")) {
+      i = std::min(line.find_first_not_of("0123456789;?", i + 2), line.size());
+    } else if (line[i] == '\t' || line.substr(i).starts_with("\xc2\xa0")) {
+      scratch += ' ';
+    } else if (IsPlain(line[i])) {
+      scratch += line[i];
+    }
+  }
+  return scratch;
+}
+
+// Syslog's and the journal's: a time of day, a host, and a tag that ends in a colon.
+size_t SyslogLength(std::string_view text) {
+  const std::string_view head = text.substr(0, kLongestTag);
+  const size_t colon = head.find(':');
+  if (colon < 2 || colon == kNone || head.size() < colon + 7 || head[0] == '[' ||
+      head[colon + 3] != ':' || !IsDigit(head[colon - 1]) || !IsDigit(head[colon + 1]) ||
+      !IsDigit(head[colon + 5]) || (head[colon + 6] == ':') || colon > 24) {
+    return 0;
+  }
+  // Any other tag says who speaks, and so stays in the text.
+  const size_t tag = head.find("kernel:", colon);
+  return tag != kNone ? tag + 7 : std::min(head.find(' ', colon), head.size());
+}
+
+// "[  12.345678]", "[ T123]", "[Tue Aug 24 10:00:00 2010]", "<4>", dmesg -x's level, or /dev/kmsg's
+// "4,17,1200,-;".
+size_t StampLength(std::string_view text) {
+  if (text.size() < 3) {
+    return 0;
+  }
+  if (text[0] == '<') {
+    const size_t end = text.find_first_not_of("0123456789", 1);
+    return end > 1 && end < 5 && end < text.size() && text[end] == '>' ? end + 1 : 0;
+  }
+  if (text[0] == '[') {
+    const size_t end = text.substr(0, 48).find(']');
+    return end != kNone && IsDigit(text[end - 1]) &&
+                   text.substr(0, end).find_first_of(".: TC") != kNone
+               ? end + 1
+               : 0;
+  }
+  if (text.starts_with("kern  :") && text.size() > 13 && text[13] == ':') {
+    return 14;
+  }
+  if (IsDigit(text[0]) && (text[1] == ',' || (IsDigit(text[1]) && text[2] == ','))) {
+    const size_t end = text.substr(0, 48).find(';');
+    return end == kNone ? 0 : end + 1;
+  }
+  return 0;
+}
+
+size_t PrefixLength(std::string_view line) {
+  std::string_view rest = Unindented(line);
+  size_t length = 0;
+  for (size_t part = StampLength(rest) > 0 ? StampLength(rest) : SyslogLength(rest); part > 0;) {
+    length = line.size() - rest.size() + part;
+    rest = Unindented(line.substr(length));
+    part = StampLength(rest);
+    // "<4>" may come before syslog's own.
+    if (part == 0 && line[length - 1] == '>') {
+      part = SyslogLength(rest);
+    }
+  }
+  return length;
+}
+
+// Without prefixes, only its words tell that a line goes on.
+bool HeaderGoesOn(std::string_view text, std::string_view next) {
+  if (text.find("page") == kNone && !text.ends_with("pag") && !text.ends_with("pa")) {
+    return text.ends_with(':') && next.starts_with("page alloc");
+  }
+  const std::string squeezed = Squeezed(text);
+  const size_t start = squeezed.rfind(":pa");
+  if (start == kNone) {
+    return false;
+  }
+  constexpr std::string_view kPhrase = ":pageallocationfailure";
+  const std::string_view tail = std::string_view(squeezed).substr(start);
+  return kPhrase.starts_with(tail) ||
+         (tail.starts_with(kPhrase) && (tail.find("mode:0x") == kNone || tail.ends_with("0x") ||
+                                        (tail.find('(') != kNone && tail.find(')') == kNone)));
+}
+
+bool HasFrame(std::string_view text) {
+  const size_t size = text.rfind("/0x");
+  return (size != kNone && size + 3 < text.size()) || text.ends_with('}');
+}
+
+}  // namespace
+
+std::string_view CleanLine(std::string_view line, std::string& scratch) {
+  if (line.ends_with('\r')) {
+    line.remove_suffix(1);
+  }
+  unsigned char strays = 0;
+  for (const char c : line) {
+    strays |= static_cast<unsigned char>(!IsPlain(c));
+  }
+  if (strays != 0) {
+    line = WithoutStrays(line, scratch);
+  }
+  while (Unindented(line).starts_with('>')) {
+    line = Unindented(line).substr(1);
+    line.remove_prefix(line.starts_with(' ') ? 1 : 0);
+  }
+  return line.substr(0, line.find_last_not_of(' ') + 1);
+}
+
+std::string Squeezed(std::string_view text) {
+  std::string squeezed(text);
+  std::erase(squeezed, ' ');
+  return squeezed;
+}
+
+Stamp Message::When() const {
+  static const RE2 since_boot(R"(\[ *(\d+\.\d+)\])");
+  static const RE2 kmsg(R"(^\d+,\d+,(\d+),)");
+  static const RE2 of_day(R"((\d\d):(\d\d):(\d\d(?:\.\d+)?))");
+  Stamp stamp;
+  double seconds = 0;
+  if (RE2::PartialMatch(prefix, since_boot, &seconds)) {
+    stamp.uptime = seconds;
+  } else if (RE2::PartialMatch(prefix, kmsg, &seconds)) {
+    stamp.uptime = seconds / 1e6;
+  }
+  if (int hours = 0, minutes = 0; RE2::PartialMatch(prefix, of_day, &hours, &minutes, &seconds)) {
+    stamp.clock = 3600 * hours + 60 * minutes + seconds;
+  }
+  return stamp;
+}
+
+void MessageReader::Feed(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const size_t end = bytes.find('\n');
+    const std::string_view part = bytes.substr(0, std::min(end, kLongestLine - partial_.size()));
+    if (end == kNone) {
+      partial_.append(part);
+      return;
+    }
+    TakeLine(partial_.empty() ? part : partial_.append(part));
+    partial_.clear();
+    bytes.remove_prefix(end + 1);
+  }
+}
+
+void MessageReader::Finish() {
+  Feed("\n");
+  Flush();
+}
+
+void MessageReader::TakeLine(std::string_view line) {
+  line = CleanLine(line, scratch_);
+  for (bool first = true; !line.empty(); first = false) {
+    const size_t fold = line.find("#012");
+    TakePiece(line.substr(0, fold), first && fold == kNone);
+    line.remove_prefix(fold == kNone ? line.size() : fold + 4);
+  }
+}
+
+void MessageReader::TakePiece(std::string_view piece, bool may_continue) {
+  const size_t prefix = PrefixLength(piece);
+  if (prefix == 0 && may_continue && joined_ < kMostJoins &&
+      (pending_.prefix.empty() ? HeaderGoesOn(pending_.text, Unindented(piece))
+                               : !HasFrame(pending_.text))) {
+    pending_.text.append(piece);
+    ++joined_;
+    return;
+  }
+  Flush();
+  saw_prefix_ = saw_prefix_ || prefix > 0;
+  pending_.prefix = piece.substr(0, prefix);
+  pending_.text = Unindented(piece.substr(prefix));
+}
+
+void MessageReader::Flush() {
+  if (!pending_.text.empty()) {
+    sink_(pending_);
+  }
+  pending_.text.clear();
+  joined_ = 0;
+}
+
+}  // namespace fraglab::doctor

@@ -1,0 +1,54 @@
+// Text as people paste it: with mail quoting, colour codes, CRLF and stray bytes, and for a log
+// also with any logger's prefixes, and wrapped or folded lines.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace fraglab::doctor {
+
+// Without colour codes, bytes that are not printable ASCII, quoting and white space at the end.
+// The result may point into `scratch`.
+std::string_view CleanLine(std::string_view line, std::string& scratch);
+
+// In seconds: since boot, and since midnight.
+struct Stamp {
+  std::optional<double> uptime;
+  std::optional<double> clock;
+};
+
+struct Message {
+  std::string prefix;  // all that loggers put before the text
+  std::string text;    // wrapped lines are joined with no space between them
+
+  Stamp When() const;
+};
+
+// Cuts a stream into messages, in constant memory.
+class MessageReader {
+ public:
+  explicit MessageReader(std::function<void(const Message&)> sink) : sink_(std::move(sink)) {}
+
+  void Feed(std::string_view bytes);
+  void Finish();
+  bool saw_prefix() const { return saw_prefix_; }
+
+ private:
+  void TakeLine(std::string_view line);
+  void TakePiece(std::string_view piece, bool may_continue);
+  void Flush();
+
+  std::function<void(const Message&)> sink_;
+  std::string partial_;
+  std::string scratch_;
+  Message pending_;
+  int joined_ = 0;
+  bool saw_prefix_ = false;
+};
+
+// `text` without its spaces, which makes a phrase the same wherever it was wrapped.
+std::string Squeezed(std::string_view text);
+
+}  // namespace fraglab::doctor

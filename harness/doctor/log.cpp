@@ -1,0 +1,265 @@
+#include "doctor/log.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "util/text.h"
+
+namespace fraglab::doctor {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+// Other programs' lines, and a dump of registers, may stand within a report.
+constexpr int kMostQuietLines = 20;
+constexpr size_t kLongestQuote = 200;
+// A mount that failed longer before a link came up has nothing to do with it.
+constexpr double kLongestBoot = 600;
+
+// Nearly all lines are of no interest, and one pass over each must show that. These are eight
+// letters of each phrase that matters, without its spaces.
+class Sieve {
+ public:
+  Sieve() {
+    for (const std::string_view key :
+         {"tionfail", "ionstall", "oom-kill", "WARNING:", "blockedf", "ftlockup", "trespond",
+          "joinfail", "notready", "mesready", "edcarrie", "nkconnec", "mount.nf", "mounting",
+          "ountingN", "ttoNFSse", "ortisdow", "RETRY_EX", "RNRretry", "nuxversi"}) {
+      uint64_t window = 0;
+      for (const unsigned char c : key) {
+        window = window << 8 | c;
+      }
+      keys_[Slot(window)] = window;
+      if (std::exchange(taken_[Slot(window)], true)) {
+        throw std::logic_error("two keys of the log's sieve share a slot");
+      }
+    }
+  }
+
+  bool Passes(std::string_view text) const {
+    uint64_t window = 1;
+    for (const unsigned char c : text) {
+      window = c == ' ' ? window : window << 8 | c;
+      if (keys_[Slot(window)] == window) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+ private:
+  static size_t Slot(uint64_t window) { return window * 0x9e3779b97f4a7c15 >> 53; }
+
+  std::array<uint64_t, 2048> keys_ = {};
+  std::array<bool, 2048> taken_ = {};
+};
+
+void Note(Sighting& sighting, const auto& describe) {
+  if (sighting.count++ == 0) {
+    sighting.first = std::string(describe()).substr(0, kLongestQuote);
+  }
+}
+
+// What is between `start` and the next of `ends`.
+std::string_view Between(std::string_view text, std::string_view start, std::string_view ends) {
+  const size_t at = text.find(start);
+  text = at == kNone ? "" : text.substr(at + start.size());
+  return text.substr(0, text.find_first_of(ends));
+}
+
+std::optional<int> Order(std::string_view digits) {
+  int order = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), order);
+  return error == std::errc() && order >= 0 && order < 64 ? std::optional(order) : std::nullopt;
+}
+
+// What stands before the colon that is `colons` colons into the text. It has at most 15 letters.
+std::string Comm(std::string_view text, size_t colons) {
+  size_t end = text.find(':');
+  for (size_t i = 0; i < colons; ++i) {
+    end = text.find(':', end + 1);
+  }
+  std::string_view comm = text.substr(0, end);
+  for (const std::string_view lead : {"kernel:", "] ", ": "}) {
+    if (const size_t at = comm.rfind(lead); at != kNone) {
+      comm.remove_prefix(at + lead.size());
+    }
+  }
+  comm = Trim(comm);
+  return std::string(comm.size() > 32 ? comm.substr(comm.rfind(' ') + 1, 32) : comm);
+}
+
+std::string Describe(const AllocationFailure& failure) {
+  return fmt::format("{}order {}{}{}{}{}", failure.comm.empty() ? "" : failure.comm + ": ",
+                     failure.order ? std::to_string(*failure.order) : "unknown",
+                     failure.flags.empty() ? "" : ", ", failure.flags,
+                     failure.caller.empty() ? "" : ", in ", failure.caller);
+}
+
+std::optional<double> Gap(const Stamp& from, const Stamp& to) {
+  if (from.uptime && to.uptime) {
+    return *to.uptime - *from.uptime;
+  }
+  if (from.clock && to.clock) {
+    return *to.clock - *from.clock + (*to.clock < *from.clock ? 86400 : 0);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+LogReader::LogReader(LogFacts& facts)
+    : facts_(facts), messages_([this](const Message& message) { Take(message); }) {}
+
+bool LogReader::Finish() {
+  messages_.Finish();
+  EndTrace();
+  if (mount_ && !waiting_link_.empty() && !facts_.early_mount) {
+    facts_.early_mount = {mount_->first, waiting_link_};
+  }
+  return recognised_ || messages_.saw_prefix();
+}
+
+void LogReader::Take(const Message& message) {
+  static const Sieve sieve;
+  if (sieve.Passes(message.text)) {
+    const std::string squeezed = Squeezed(message.text);
+    if (!TakeHeader(message, squeezed)) {
+      TakeEvent(message, squeezed);
+    } else if (foreign_) {
+      return;
+    }
+  }
+  TakeTraceLine(message.text);
+}
+
+bool LogReader::TakeHeader(const Message& message, const std::string& squeezed) {
+  const std::string_view text = squeezed;
+  AllocationFailure failure;
+  if (const size_t at = text.find("pageallocationfailure"); at != kNone) {
+    const std::string_view rest = text.substr(at);
+    if (at > 0 && text[at - 1] == ':') {
+      failure.comm = Comm(message.text, std::ranges::count(text.substr(0, at - 1), ':'));
+    } else if (rest.find("order:") == kNone) {
+      return false;  // somebody's prose
+    }
+    failure.order = Order(Between(rest, "order:", ","));
+    const std::string_view mode = Between(rest, "mode:", ",)");
+    const size_t names = mode.find('(');
+    failure.flags = (names != kNone ? mode.substr(names + 1)
+                                    : mode.substr(0, mode.find_first_not_of("0123456789abcdefx")))
+                        .substr(0, kLongestQuote);
+  } else if (text.find("-orderallocationfailed") != kNone) {
+    failure.order = Order(Between(text, "__alloc_pages:", "-"));
+    failure.flags = Between(text, "gfp=", "/)").substr(0, kLongestQuote);
+  } else {
+    static const RE2 other(
+        "pageallocationstall|invokedoom-killer|WARNING:(?:CPU|at|\\S+:\\d)|blockedformore|"
+        "softlockup");
+    if (!RE2::PartialMatch(text, other)) {
+      return false;
+    }
+    EndTrace();
+    recognised_ = foreign_ = true;
+    return true;
+  }
+  EndTrace();
+  header_ = std::move(failure);
+  return true;
+}
+
+void LogReader::TakeEvent(const Message& message, const std::string& squeezed) {
+  const auto has = [&](std::string_view phrase) { return squeezed.find(phrase) != kNone; };
+  const auto quote = [&] { return message.text; };
+  if (has("notresponding") && (has("nfs:server") || has("NFS:server"))) {
+    Note(facts_.nfs_timeouts, quote);
+  } else if (has("multicastjoinfailed")) {
+    Note(facts_.join_failures, quote);
+  } else if (has("portisdown:") && has("hasMTU")) {
+    Note(facts_.small_underlay, quote);
+  } else if (has("RNR_RETRY_EXC") || has("RNRretrycounterexceeded")) {
+    Note(facts_.rnr_exceeded, quote);
+  } else if (has("Linuxversion")) {
+    waiting_link_.clear();
+    mount_.reset();
+  } else {
+    TakeBootEvent(message, squeezed);
+    return;
+  }
+  recognised_ = true;
+}
+
+// The kernel's own words, which newer ones no longer print, and networkd's and NetworkManager's.
+void LogReader::TakeBootEvent(const Message& message, const std::string& squeezed) {
+  static const RE2 link(
+      R"((?:^|[:(\]])(ib[\w.]{0,13})\)?:(?:linkis(not)ready|linkbecomesready|Gainedcarrier|carrier:linkconnected))");
+  static const RE2 mount(
+      R"(mount\.nfs4?(?:\[\d+\])?:|mounting\S+:/\S*failed|MountingNFS|mounttoNFSserver)");
+  static const RE2 failed("(?i)fail|unreachable|noroute|timedout|refused");
+  std::string name;
+  if (std::string negation; RE2::PartialMatch(squeezed, link, &name, &negation)) {
+    recognised_ = true;
+    if (negation.empty() && mount_ && !facts_.early_mount) {
+      const std::optional<double> gap = Gap(mount_->second, message.When());
+      if (gap.value_or(0) >= 0 && gap.value_or(0) <= kLongestBoot) {
+        facts_.early_mount = {mount_->first, name, gap};
+      }
+    }
+    if (negation.empty()) {
+      mount_.reset();
+    }
+    waiting_link_ = negation.empty() ? "" : name;
+  } else if (RE2::PartialMatch(squeezed, mount)) {
+    recognised_ = true;
+    if (!mount_ && (!waiting_link_.empty() || RE2::PartialMatch(squeezed, failed))) {
+      mount_ = {message.text.substr(0, kLongestQuote), message.When()};
+    }
+  }
+}
+
+void LogReader::TakeTraceLine(std::string_view text) {
+  if (const size_t at = text.substr(0, 80).find("omm: ");
+      at != kNone && std::min(text.find("ID: "), text.find("Pid: ")) < at) {
+    if (!stack_.empty()) {
+      EndTrace();
+    }
+    comm_ = Between(text.substr(at), ": ", " ").substr(0, 32);
+  } else if (!stack_.empty() && (text.find("all Trace:") != kNone ||
+                                 text.find("all trace:") != kNone || text.starts_with("Mem-") ||
+                                 text.starts_with("</TASK>") || text.starts_with("---[ end"))) {
+    EndTrace();
+  }
+  if (stack_.AddLine(text)) {
+    recognised_ = true;
+    quiet_ = 0;
+  } else if ((header_ || foreign_ || !comm_.empty() || !stack_.empty()) &&
+             ++quiet_ > kMostQuietLines) {
+    EndTrace();
+  }
+}
+
+void LogReader::EndTrace() {
+  if (header_ || (!foreign_ && stack_.IsOfAnAllocation())) {
+    AllocationFailure failure = header_.value_or(AllocationFailure{.comm = comm_});
+    // A single page fails only when memory is gone, whoever asks.
+    failure.path =
+        failure.order == 0 && stack_.path() != Path::kReceive ? Path::kOther : stack_.path();
+    failure.caller = stack_.caller();
+    failure.in_interrupt = stack_.in_interrupt();
+    Note(facts_.by_path.at(static_cast<size_t>(failure.path)), [&] { return Describe(failure); });
+    if (facts_.failures.size() < LogFacts::kMostListed) {
+      facts_.failures.push_back(std::move(failure));
+    }
+    recognised_ = true;
+  }
+  header_.reset();
+  foreign_ = false;
+  comm_.clear();
+  stack_ = {};
+  quiet_ = 0;
+}
+
+}  // namespace fraglab::doctor

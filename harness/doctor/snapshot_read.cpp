@@ -1,0 +1,176 @@
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "doctor/snapshot.h"
+#include "doctor/tables.h"
+#include "util/text.h"
+
+namespace fraglab::doctor {
+namespace {
+
+constexpr int kInfinibandType = 32;
+constexpr int kLoopbackType = 772;
+
+void ReadLinkFile(const std::string& name, const std::string& file, const std::string& value,
+                  Host& host) {
+  NetLink& link = host.links[name];
+  host.known.insert(Topic::kLinks);
+  if (file == "type") {
+    link.ipoib = Number(value) == kInfinibandType;
+    link.loopback = Number(value) == kLoopbackType;
+  } else if (file == "mtu") {
+    link.mtu = static_cast<int>(std::min<int64_t>(Number(value), 1 << 20));
+  } else if (file == "mode") {
+    link.mode = value;
+    link.ipoib = true;
+  } else if (file == "flags" && value.size() > 2) {
+    link.up = Number(value.substr(2), 16) % 2 == 1;
+  } else if (file == "address") {
+    link.address = value;
+  } else if (file == "statistics/tx_dropped") {
+    host.counters[name + ".tx_dropped"] = Number(value);
+  }
+}
+
+void ReadAdapterFile(const std::string& name, const std::string& file, const std::string& value,
+                     Host& host) {
+  Adapter& adapter = host.adapters[name];
+  host.known.insert(Topic::kPorts);
+  int number = 0;
+  std::string attribute;
+  if (!RE2::FullMatch(file, R"(ports/(\d{1,3})/(?:\w*counters/)?(.*))", &number, &attribute)) {
+    (file == "fw_ver"     ? adapter.firmware
+     : file == "hca_type" ? adapter.type
+                          : adapter.underlay) = value;
+    return;
+  }
+  if (host.ports.empty() || host.ports.back().adapter != name ||
+      host.ports.back().number != number) {
+    host.ports.push_back({name, number});
+  }
+  Port& port = host.ports.back();
+  // "4: ACTIVE".
+  const std::string word(Trim(std::string_view(value).substr(value.find(':') + 1)));
+  if (attribute == "state") {
+    port.state = Lower(word);
+  } else if (attribute == "phys_state") {
+    port.physical = word;
+  } else if (attribute == "link_layer") {
+    port.infiniband = word != "Ethernet";
+  } else {
+    host.counters[name + "/" + std::to_string(number) + "." + attribute] = Number(value);
+  }
+}
+
+std::string Bytes(const std::string& hex) {
+  std::string bytes;
+  for (size_t i = 0; i + 1 < hex.size(); i += 2) {
+    bytes += static_cast<char>(Number(hex.substr(i, 2), 16));
+  }
+  return bytes;
+}
+
+// IPv4's table has its addresses as little-endian numbers.
+void ReadRoutes(const Text& table, Host& host) {
+  for (const Line& line : table) {
+    const std::vector<std::string>& words = line.words;
+    if (words.size() == 11 && words[1].size() == 8) {
+      const std::string network = Bytes(words[1]);
+      host.routes.push_back({{network.rbegin(), network.rend()},
+                             std::popcount<uint64_t>(Number(words[7], 16)),
+                             words[0]});
+    } else if (words.size() == 10 && words[0].size() == 32 && words[1].size() == 2 &&
+               (words[9] != "lo" || words[1] != "00")) {
+      host.routes.push_back({Bytes(words[0]), static_cast<int>(Number(words[1], 16)), words[9]});
+    }
+  }
+}
+
+void ReadOneFile(const Snapshot& files, const std::string& path, const std::string& content,
+                 Host& host) {
+  static const RE2 in_class("sys/class/(net|infiniband)/([^/]+)/(.+)");
+  const std::string value(Trim(content));
+  if (std::string kind, name, file; RE2::FullMatch(path, in_class, &kind, &name, &file)) {
+    (kind == "net" ? ReadLinkFile : ReadAdapterFile)(name, file, value, host);
+  } else if (path.starts_with("sys/bus/pci/")) {
+    const fs::path device = fs::path(path).parent_path();
+    if ((value.starts_with("0x0207") || value.starts_with("0x0c06")) &&
+        !files.contains(device / "driver/.")) {
+      host.driverless.push_back(device.filename());
+    }
+  } else if (path == "sys/module/ib_ipoib/.") {
+    host.modules.insert("ib_ipoib");
+  } else if (path.starts_with("proc/sys/net/")) {
+    std::string sysctl = path.substr(path.find("net/"));
+    std::ranges::replace(sysctl, '/', '.');
+    host.sysctls[sysctl] = value;
+    host.known.insert(Topic::kSysctls);
+  } else if (path.starts_with(kPathMtu)) {
+    host.path_mtus[path.substr(kPathMtu.size())] =
+        static_cast<int>(std::min<int64_t>(Number(value), 1 << 20));
+  } else if (path.ends_with("route")) {
+    ReadRoutes(SplitText(content), host);
+  } else if (path.ends_with("portlist")) {
+    for (const Line& line : SplitText(content)) {
+      host.served.insert(line.words[0]);
+    }
+  } else if (path != kDmesg && !path.starts_with("var/log/")) {
+    ReadTables(content, host);
+    if (path.ends_with("exports")) {
+      host.known.insert(Topic::kExports);
+    }
+  }
+}
+
+void ReadLog(const std::string& content, LogFacts& facts) {
+  LogReader reader(facts);
+  reader.Feed(content);
+  reader.Finish();
+}
+
+// A log file reaches further back and has mount's messages; the kernel's buffer may be all that has
+// the kernel's. As they overlap, each kind of fact comes from the one that has more of it.
+void ReadLogs(const Snapshot& files, Host& host) {
+  for (const auto& [path, content] : files) {
+    if (path != kDmesg && !path.starts_with("var/log/")) {
+      continue;
+    }
+    LogFacts facts;
+    ReadLog(content, facts);
+    LogFacts& all = host.log;
+    if (facts.failures.size() > all.failures.size()) {
+      all.failures = facts.failures;
+      all.by_path = facts.by_path;
+    }
+    for (const auto kind : {&LogFacts::nfs_timeouts, &LogFacts::join_failures,
+                            &LogFacts::rnr_exceeded, &LogFacts::small_underlay}) {
+      all.*kind = (facts.*kind).count > (all.*kind).count ? facts.*kind : all.*kind;
+    }
+    all.early_mount = facts.early_mount ? facts.early_mount : all.early_mount;
+    host.known.insert(Topic::kLog);
+  }
+}
+
+}  // namespace
+
+void ReadSnapshot(const Snapshot& files, Host& host) {
+  // What is in force comes before what is configured.
+  for (const bool configured : {false, true}) {
+    for (const auto& [path, content] : files) {
+      if (path.starts_with("etc/") == configured) {
+        ReadOneFile(files, path, content, host);
+      }
+    }
+  }
+  ReadLogs(files, host);
+  std::erase_if(host.ports, [](const Port& port) { return port.state.empty(); });
+  // Where sysfs was read, it shows that there is no adapter too.
+  if (const auto first = files.lower_bound("sys/class/net/");
+      first != files.end() && first->first.starts_with("sys/class/net/")) {
+    host.known.insert({Topic::kSysfs, Topic::kPorts, Topic::kModules});
+  }
+}
+
+}  // namespace fraglab::doctor

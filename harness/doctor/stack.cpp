@@ -1,0 +1,157 @@
+#include "doctor/stack.h"
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <map>
+#include <utility>
+
+namespace fraglab::doctor {
+namespace {
+
+constexpr size_t kNone = std::string_view::npos;
+constexpr size_t kMostRemembered = 4096;
+
+enum class Role { kPrinter, kOom, kAllocator, kSend, kReceive, kLookAlike, kOther };
+
+bool HasAny(std::string_view name, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts,
+                             [&](std::string_view part) { return name.find(part) != kNone; });
+}
+
+Role FindRole(std::string_view name) {
+  if (HasAny(name,
+             {"dump_stack", "show_stack", "dump_backtrace", "unwind_backtrace", "show_trace"})) {
+    return Role::kPrinter;
+  }
+  if (HasAny(name, {"dump_header", "out_of_memory", "oom_kill"})) {
+    return Role::kOom;
+  }
+  // Setting up a connection or a disk's queue is no packet.
+  if (HasAny(name, {"nvme", "create_qp", "ipoib_cm_tx_init", "ipoib_cm_tx_start", "create_cq",
+                    "handle_mm_fault"})) {
+    return Role::kLookAlike;
+  }
+  if (HasAny(name, {"alloc_rx", "rx_refill", "refill_rx", "rx_alloc", "rx_buf", "handle_rx",
+                    "fill_recv", "post_receive", "dev_alloc_skb", "napi_alloc_skb", "net_rx_action",
+                    "tcp_collapse", "ip_frag_reasm", "ip_defrag", "netif_receive_skb", "_rcv"})) {
+    return Role::kReceive;
+  }
+  if (HasAny(name, {"_append_data", "_append_page", "sock_alloc_send", "sendmsg", "sendpage",
+                    "stream_alloc_", "skb_checksum_help", "skb_segment", "_xmit", "transmit",
+                    "ip_fragment", "ip_do_fragment", "ip6_fragment", "ipoib_cm_send", "ipoib_send",
+                    "sock_wmalloc", "xs_send", "svc_send"})) {
+    return Role::kSend;
+  }
+  return HasAny(name, {"alloc_pages", "warn_alloc", "alloc_frozen_pages", "get_free_pages",
+                       "kmalloc", "kmem_", "cache_grow", "cache_alloc", "fallback_alloc", "_slab",
+                       "slab_alloc", "alloc_skb", "pskb_", "skb_copy", "skb_linearize"})
+             ? Role::kAllocator
+             : Role::kOther;
+}
+
+// A long log has the same few functions millions of times.
+Role RoleOf(std::string_view name) {
+  thread_local std::map<std::string, Role, std::less<>> known;
+  if (const auto found = known.find(name); found != known.end()) {
+    return found->second;
+  }
+  if (known.size() == kMostRemembered) {
+    known.clear();
+  }
+  return known[std::string(name)] = FindRole(name);
+}
+
+bool InSymbol(unsigned char c) {
+  return std::isalnum(c) != 0 || c == '_' || c == '.';
+}
+
+// Where the symbol that ends at `end` starts.
+size_t SymbolStart(std::string_view text, size_t end) {
+  const size_t least = end - std::min<size_t>(end, 128);
+  while (end > least && InSymbol(text[end - 1])) {
+    --end;
+  }
+  return end;
+}
+
+}  // namespace
+
+std::string_view Name(Path path) {
+  constexpr std::array kNames = {"send", "receive", "other", "unknown"};
+  return kNames.at(static_cast<size_t>(path));
+}
+
+void Stack::Walk::Add(std::string_view function) {
+  if (path) {
+    return;
+  }
+  const Role role = RoleOf(function);
+  if (role == Role::kPrinter) {
+    return;
+  }
+  in_allocator = begun ? in_allocator : role == Role::kAllocator;
+  begun = true;
+  oom = oom || role == Role::kOom;
+  if (role == Role::kSend || role == Role::kReceive || role == Role::kLookAlike) {
+    path = role == Role::kSend      ? Path::kSend
+           : role == Role::kReceive ? Path::kReceive
+                                    : Path::kOther;
+    caller = function;
+  } else if (role == Role::kOther && !std::exchange(left_allocator, true)) {
+    caller = function;
+  }
+}
+
+void Stack::AddFrame(std::string_view before, std::string_view function) {
+  ++frames_;
+  if (past_interrupt_) {
+    return;
+  }
+  function = function.substr(0, function.find('.', 1));
+  function.remove_suffix(function.ends_with("_noprof") ? 7 : 0);
+  if (!before.ends_with("? ") && !before.ends_with('?')) {
+    sure_.Add(function);
+  }
+  if (!sure_.begun) {
+    all_.Add(function);
+  }
+}
+
+bool Stack::AddLine(std::string_view text) {
+  const size_t before = frames_;
+  size_t done = 0;
+  const auto note_interrupt = [&](std::string_view part) {
+    if (part.find('<') != kNone) {
+      in_interrupt_ = in_interrupt_ || part.find("<IRQ>") != kNone;
+      past_interrupt_ = past_interrupt_ || HasAny(part, {"<EOI>", "</IRQ>"});
+    }
+  };
+  // On ARM: "[<c01>] (callee+0x1/0x2) from [<c02>] (caller+0x3/0x4)", where the callee may have no
+  // offset.
+  if (const size_t from = text.find(") from");
+      from != kNone && text.substr(0, from).find('+') == kNone) {
+    const size_t start = SymbolStart(text, from);
+    AddFrame("", text.substr(start, from - start));
+  }
+  for (size_t plus = text.find('+'); plus != kNone; plus = text.find('+', plus + 1)) {
+    const size_t start = SymbolStart(text, plus);
+    const std::string_view lead = text.substr(std::min(done, start), start - std::min(done, start));
+    // RHEL 4 has "{name+768}" and "{:module:name+768}".
+    if (start < plus && (text.substr(plus).starts_with("+0x") || lead.find('{') != kNone) &&
+        !HasAny(lead, {"RIP:", "EIP", "pc :", "lr :"})) {
+      note_interrupt(lead);
+      AddFrame(lead, text.substr(start, plus - start));
+      done = plus;
+    }
+  }
+  note_interrupt(text.substr(done));
+  return frames_ > before;
+}
+
+Path Stack::path() const {
+  const Walk& walk = Trusted();
+  return walk.path.value_or(walk.left_allocator ? Path::kOther : Path::kUnknown);
+}
+
+}  // namespace fraglab::doctor

@@ -1,0 +1,143 @@
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "doctor/tables.h"
+
+namespace fraglab::doctor {
+namespace {
+
+// What ibstat and ibstatus print.
+bool ReadIbstat(const Text& text, Host& host) {
+  static const RE2 title(R"((?i)(?:CA|Infiniband device) '(\S+)'(?: port (\d{1,3}) status:)?)");
+  static const RE2 port(R"(Port (\d{1,3}):)");
+  static const RE2 field(R"(([A-Za-z_ ]+): *(?:\d+: *)?(\S.*))");
+  std::string adapter;
+  const size_t before = host.ports.size();
+  for (const Line& line : text) {
+    std::string number;
+    if (RE2::FullMatch(line.text, title, &adapter, &number)) {
+      host.adapters.try_emplace(adapter);
+    }
+    if (adapter.empty()) {
+      continue;
+    }
+    if (!number.empty() || RE2::FullMatch(line.text, port, &number)) {
+      host.ports.push_back({adapter, static_cast<int>(Number(number))});
+    } else if (std::string name, value; RE2::FullMatch(line.text, field, &name, &value)) {
+      name = Lower(name);
+      Port unnamed;
+      Port& last = host.ports.size() > before ? host.ports.back() : unnamed;
+      if (name == "ca type") {
+        host.adapters[adapter].type = value;
+      } else if (name == "firmware version") {
+        host.adapters[adapter].firmware = value;
+      } else if (name == "state") {
+        last.state = Lower(value).starts_with("init") ? "init" : Lower(value);
+      } else if (name == "physical state" || name == "phys state") {
+        last.physical = value;
+      } else if (name == "link layer" || name == "link_layer") {
+        last.infiniband = Lower(value) != "ethernet";
+      }
+    }
+  }
+  // One that was cut off before its state tells nothing.
+  std::erase_if(host.ports, [](const Port& cut) { return cut.state.empty(); });
+  if (host.ports.size() > before) {
+    host.known.insert(Topic::kPorts);
+  }
+  return !adapter.empty();
+}
+
+// What `ip -d link`, `ip address` and `ethtool -k` print.
+bool ReadLinks(const Text& text, Host& host) {
+  static const RE2 title(R"(\d+: ([^\s:@]+)(?:@\S+)?: <(\S*)> mtu (\d{1,6}).*)");
+  static const RE2 features(R"((?:Features|Offload parameters) for (\S+):)");
+  static const RE2 mode(R"(^ipoib .*mode +(\w+))");
+  NetLink* link = nullptr;
+  for (const Line& line : text) {
+    const std::vector<std::string>& words = line.words;
+    std::string name;
+    std::string flags;
+    if (int mtu = 0; RE2::FullMatch(line.text, title, &name, &flags, &mtu)) {
+      link = &host.links[name];
+      link->mtu = mtu;
+      link->up = RE2::PartialMatch(flags, R"(\bUP\b)");
+      link->loopback = flags.starts_with("LOOPBACK");
+      host.known.insert(Topic::kLinks);
+    } else if (RE2::FullMatch(line.text, features, &name)) {
+      link = &host.links[name];
+    } else if (link == nullptr || words.size() < 2) {
+      continue;
+    } else if (words[0] == "link/infiniband") {
+      link->ipoib = true;
+      link->address = words[1];
+    } else if (words[0] == "scatter-gather:") {
+      link->sg = words[1] == "on";
+    } else if (words[0] == "tx-checksumming:") {
+      link->checksum = words[1] == "on";
+    } else {
+      RE2::PartialMatch(line.text, mode, &link->mode);
+    }
+  }
+  return link != nullptr;
+}
+
+// What ifconfig prints of an IPoIB link, in its old form and its new.
+bool ReadIfconfig(const Text& text, Host& host) {
+  static const RE2 title(R"(([^\s:]+):? +(?:Link encap:|flags=).*)");
+  static const RE2 mtu(R"((?:MTU:|mtu )(\d{1,6}))");
+  static const RE2 address(R"((?:encap:(?:InfiniBand|UNSPEC) +HWaddr|^infiniband) (\S+))");
+  NetLink* link = nullptr;
+  for (const Line& line : text) {
+    if (std::string name; RE2::FullMatch(line.text, title, &name)) {
+      link = &host.links[name];
+      link->loopback = name == "lo";
+      host.known.insert(Topic::kLinks);
+    }
+    if (link != nullptr) {
+      RE2::PartialMatch(line.text, mtu, &link->mtu);
+      if (RE2::PartialMatch(line.text, address)) {
+        link->ipoib = link->from_ifconfig = true;
+      }
+    }
+  }
+  return link != nullptr;
+}
+
+// /proc/net/arp, and what `ip neighbour` prints.
+bool ReadNeighbours(const Text& text, Host& host) {
+  static const RE2 arp(R"(([\d.]+) +0x(\w+) +0x(\w+) +\S+ +\S+ +(\S+))");
+  static const RE2 listed(
+      R"(([\da-f.:]+) dev (\S+) .*?(FAILED|INCOMPLETE|REACHABLE|STALE|DELAY|PROBE|PERMANENT))");
+  bool any = false;
+  for (const Line& line : text) {
+    std::string address;
+    std::string type;
+    std::string state;
+    std::string link;
+    if (RE2::FullMatch(line.text, arp, &address, &type, &state, &link) ||
+        RE2::FullMatch(line.text, listed, &address, &link, &state) ||
+        line.text.starts_with("IP address  ")) {
+      any = true;
+      host.known.insert(Topic::kNeighbours);
+      if ((type == "20" || link.starts_with("ib")) &&
+          (state == "0" || state == "FAILED" || state == "INCOMPLETE")) {
+        host.lost_neighbours.push_back(address.append(" on ").append(link));
+      }
+    }
+  }
+  return any;
+}
+
+}  // namespace
+
+bool ReadFabricTables(const Text& text, Host& host) {
+  bool any = false;
+  for (const auto read : {ReadIbstat, ReadLinks, ReadIfconfig, ReadNeighbours}) {
+    any = read(text, host) || any;
+  }
+  return any;
+}
+
+}  // namespace fraglab::doctor

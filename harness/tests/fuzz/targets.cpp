@@ -1,0 +1,71 @@
+#include "tests/fuzz/targets.h"
+
+#include <sstream>
+
+#include "doctor/diagnosis.h"
+#include "doctor/mirror.h"
+#include "doctor/snapshot.h"
+#include "evidence/console.h"
+#include "evidence/counters.h"
+#include "evidence/ktap.h"
+#include "evidence/trace.h"
+#include "integrity/journal.h"
+
+namespace fraglab {
+namespace {
+
+void Refusable(const auto& parse) {
+  try {
+    parse();
+  } catch (const Error&) {
+    // As it should, for most inputs.
+  }
+}
+
+// The same bytes as a log, as tables, and as each kind of file that is read by its path.
+void Examine(const std::string& text) {
+  doctor::Host host;
+  doctor::Snapshot files;
+  for (const char* path :
+       {"var/log/syslog", "proc/mounts", "proc/net/route", "sys/class/net/ib0/mtu",
+        "sys/class/net/ib0/flags", "sys/class/infiniband/mthca0/fw_ver",
+        "sys/class/infiniband/mthca0/ports/1/state"}) {
+    files[path] = text;
+  }
+  ReadSnapshot(files, host);
+  ToJson(host, Diagnose(host));
+  Refusable([&] { MirrorScenario(host); });
+}
+
+// A fuzzer cannot guess a checksum, so the header is made whole from its fields.
+void ReadBlock(std::string_view bytes) {
+  DecodeHeader(bytes);
+  BlockHeader header;
+  bytes.copy(reinterpret_cast<char*>(&header), sizeof header);
+  std::string block(kBlockSize, '\0');
+  FillBlocks(header, header.offset / kBlockSize * kBlockSize, block);
+  if (const std::optional<BlockHeader> read = DecodeHeader(block)) {
+    MatchBlocks(*read, read->offset, bytes);
+    Refusable([&] { WritePlan::Of(*read).Validate(); });
+  }
+}
+
+}  // namespace
+
+void ParseAnything(std::string_view bytes) {
+  const std::string text(bytes);
+  Examine(text);
+  ReadBlock(bytes);
+  ParseKtap(bytes);
+  ParseTrace(bytes, 0);
+  if (const std::optional<Oops> oops = FindOops(bytes)) {
+    Signature(*oops);
+  }
+  Refusable([&] { ParseSnmp(bytes); });
+  Refusable([&] { ParseKeyValues(bytes); });
+  Refusable([&] { ParseBuddyinfo(bytes); });
+  std::istringstream journal(text);
+  Refusable([&] { ReadJournal(journal, "journal"); });
+}
+
+}  // namespace fraglab
