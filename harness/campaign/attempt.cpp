@@ -34,7 +34,9 @@ Trial RunTrialWithRetry(Trial plan, const Scenario& scenario, const Machine& mac
   // What a run that was killed left of this trial.
   fs::remove_all(run_dir / "consoles" / plan.id);
   Trial first = Try(plan, scenario, machine, run_dir);
-  if (first.outcome != Outcome::kError) {
+  // A clean second try must not hide what may be the kernel's doing.
+  if (first.outcome != Outcome::kError || first.guest_died || !first.damage.empty() ||
+      first.Growth("server.fio_bad_blocks") > 0) {
     return first;
   }
   Say(fmt::format("{}: the rig failed, so it is tried once more: {}", plan.id, first.reason));

@@ -1,12 +1,15 @@
 #include "campaign/history.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 
 #include <algorithm>
 
 #include "report/index.h"
 #include "result/json.h"
 #include "util/progress.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -30,17 +33,36 @@ std::vector<NightSummary> ReadNights(const fs::path& dir) {
   return nights;
 }
 
+bool UnderWay(const fs::path& night) {
+  const Fd lock(::open((night / ".lock").c_str(), O_RDONLY | O_CLOEXEC));
+  return lock && ::flock(lock.get(), LOCK_EX | LOCK_NB) != 0;
+}
+
+// Each plan keeps its own last nights.
+void Prune(const fs::path& dir, size_t keep, std::vector<NightSummary>& nights) {
+  std::map<std::string, size_t> left;
+  for (const NightSummary& night : nights) {
+    ++left[night.plan];
+  }
+  std::erase_if(nights, [&](const NightSummary& night) {
+    if (left[night.plan]-- <= keep || UnderWay(dir / night.folder)) {
+      return false;
+    }
+    Say(fmt::format("deleting {}, as only {} are kept", (dir / night.folder).string(),
+                    Counted(keep, "night")));
+    fs::remove_all(dir / night.folder);
+    return true;
+  });
+}
+
 }  // namespace
 
 std::vector<NightSummary> UpdateHistory(const fs::path& dir, size_t keep) {
   Require(fs::is_directory(dir), dir.string() + " is not a folder");
   std::vector<NightSummary> nights = ReadNights(dir);
   Require(!nights.empty(), fmt::format("no folder of {} holds a night", dir.string()));
-  while (keep != 0 && nights.size() > keep) {
-    Say(fmt::format("deleting {}, as only {} nights are kept",
-                    (dir / nights.front().folder).string(), keep));
-    fs::remove_all(dir / nights.front().folder);
-    nights.erase(nights.begin());
+  if (keep != 0) {
+    Prune(dir, keep, nights);
   }
   ReplaceFile(dir / "index.html", IndexHtml(nights));
   Say("the index is " + (dir / "index.html").string());

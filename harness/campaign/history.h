@@ -7,7 +7,7 @@ namespace fraglab {
 
 // Reads the nights that are folders of `dir`, deletes all but the last `keep` of them unless that
 // is 0, and writes index.html. Returns them oldest first. Throws BadInput if there is none.
-// Shards, other runs and whatever cannot be read are left alone.
+// Nights under way, shards, other runs and whatever cannot be read are left alone.
 std::vector<NightSummary> UpdateHistory(const fs::path& dir, size_t keep);
 
 }  // namespace fraglab

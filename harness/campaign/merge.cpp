@@ -73,6 +73,9 @@ Run JoinShards(const std::vector<fs::path>& shards) {
                                night.shards, other->second.string(), dir.string()));
     if (!shard.complete) {
       problems.push_back(fmt::format("shard {}/{} did not finish", night.shard, night.shards));
+    } else if (night.budget_spent && shard.trials.empty()) {
+      problems.push_back(fmt::format("shard {}/{} spent its budget before its first trial",
+                                     night.shard, night.shards));
     }
     if (seen.size() == 1) {
       whole = std::move(shard);

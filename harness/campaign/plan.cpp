@@ -35,7 +35,8 @@ struct Matrix {
 std::string Resolve(const std::string& word, const fs::path& folder) {
   const bool path = word.find('/') != std::string::npos || word.starts_with('.') ||
                     word.ends_with(".toml") || word.find(".tar") != std::string::npos;
-  return path ? (folder / word).lexically_normal().string() : word;
+  const fs::path resolved = (folder / word).lexically_normal();
+  return !path ? word : resolved.has_parent_path() ? resolved.string() : "./" + resolved.string();
 }
 
 // Each value adds an item.
@@ -151,7 +152,9 @@ std::string Plan::Fingerprint() const {
         }
       }
       for (const Fault& fault : part.faults) {
-        hasher.Add(fmt::format("{} {} {}", fault.guest, fault.after, fault.action))
+        hasher
+            .Add(fmt::format("{} {} {}{}", fault.guest, fault.after, fault.action,
+                             fault.early ? " early" : ""))
             .Add(fault.command);
       }
     }

@@ -1,6 +1,7 @@
 // The command line, and the one place where errors become exit codes.
 
 #include <CLI/CLI.hpp>
+#include <malloc.h>
 
 #include "cli/commands.h"
 #include "cli/file_options.h"
@@ -164,6 +165,8 @@ ExitCode Main(int argc, char** argv, bool& bisecting) {
 
 int main(int argc, char** argv) {
   using fraglab::ExitCode;
+  // Left to itself, glibc raises this on freeing an initramfs, and then keeps 100 MiB all night.
+  ::mallopt(M_MMAP_THRESHOLD, 1 << 20);
   bool bisecting = false;
   const ExitCode code = fraglab::Main(argc, argv, bisecting);
   // git would take these for a bad commit.

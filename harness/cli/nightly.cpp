@@ -10,6 +10,7 @@
 #include "cli/print.h"
 #include "cli/run_folder.h"
 #include "kernel/cache.h"
+#include "report/folder.h"
 #include "report/index.h"
 #include "result/json.h"
 #include "util/interrupt.h"
@@ -50,6 +51,15 @@ std::vector<Slot> Prepare(const Plan& plan, const std::string& accelerator, Run&
   return slots;
 }
 
+// Or the index would go on showing the night before.
+void RecordFalseStart(Run run, const std::string& reason, const fs::path& nights) {
+  run.variants.clear();
+  run.night.problems = {reason};
+  const fs::path dir = CreateRunFolder("", run.started, nights);
+  WriteReports(Ledger(run, dir).Close(false, false), dir);
+  UpdateHistory(nights, 0);
+}
+
 void TakeOver(const fs::path& dir, const Session& session, Run& run) {
   Run earlier = LoadNight(dir);
   run.seed = session.seed.value_or(earlier.seed);
@@ -78,16 +88,26 @@ ExitCode NightlyCommand(const NightlyOptions& options) {
     Say(fmt::format("skipping {}: {}", name, reason));
   }
   const CacheLock cache;
-  const std::vector<Slot> slots = Prepare(plan, options.accelerator, run);
+  const fs::path nights = fs::path("results/nightly") / plan.name;
+  const bool indexed = session.out.empty() && run.night.shards == 1 && !options.build_only;
+  std::vector<Slot> slots;
+  try {
+    slots = Prepare(plan, options.accelerator, run);
+  } catch (const Error& error) {
+    if (indexed && !options.resume && !Interrupted()) {
+      RecordFalseStart(run, error.what(), nights);
+    }
+    throw;
+  }
   if (options.build_only) {
     Print(session.json ? ToJson(run)
                        : fmt::format("built {}\n", Counted(run.variants.size(), "kernel")));
     return ExitCode::kOk;
   }
 
-  const fs::path nights = fs::path("results/nightly") / plan.name;
   const fs::path last = session.out.empty() ? nights / "latest" : session.out;
-  const bool resuming = options.resume && fs::exists(last / "run.json");
+  const bool resuming =
+      options.resume && fs::exists(last / "run.json") && !LoadRun(last).variants.empty();
   Require(resuming || run.night.shards == 1 || session.seed,
           fmt::format("{} has no shard to resume, and a new one needs --seed", last.string()));
   // The lock comes first where the folder is known, so that a night under way is not moved aside.
@@ -123,11 +143,14 @@ ExitCode NightlyCommand(const NightlyOptions& options) {
     Say("the finished trials are on disk: the same command with --resume goes on from them");
     if (Interrupted()) {
       Conclude(ledger.Close(false, false), dir, session.json);
+      if (indexed) {
+        UpdateHistory(nights, 0);
+      }
     }
     throw;
   }
   const ExitCode code = Conclude(ledger.Close(true, spent), dir, session.json);
-  if (session.out.empty() && shift.night.shards == 1) {
+  if (indexed) {
     const std::string trends = IndexText(UpdateHistory(nights, plan.keep));
     Print(session.json ? "" : "\n" + trends);
   }

@@ -51,7 +51,8 @@ Finding PortDown(const Host& host, const Port& port, const std::string& evidence
             ShellWords({"ip", "link", "set", underlay, "mtu", "9000"})};
   }
   // An adapter's second port is often spare.
-  const bool spare = std::ranges::count(host.ports, "active", &Port::state) > 0;
+  const bool spare = std::ranges::any_of(
+      host.ports, [](const Port& other) { return other.infiniband && other.state == "active"; });
   return {"port-down",
           spare ? Severity::kInfo : Severity::kError,
           "port Down: no cable, or nothing at its other end",
@@ -103,6 +104,15 @@ void CheckLinks(const Host& host, Findings& found) {
            "Datagram mode carries as much, and has the adapter's offloads. Or raise the MTU to "
            "32000.",
            ShellWords({"ip", "link", "set", name, "type", "ipoib", "mode", "datagram"})});
+    }
+    const auto inactive = [](const Port& port) {
+      return port.infiniband && port.state != "active";
+    };
+    if (link.up && !link.carrier && std::ranges::none_of(host.ports, inactive)) {
+      found.push_back(
+          {"no-carrier", Severity::kWarning, name + " is up, but has no carrier", evidence,
+           "Its port is not active, or it has not joined the broadcast group of its partition.",
+           "ibstat; saquery -g"});
     }
     if (link.address.empty() ? link.from_ifconfig : link.address.size() != 20 * 3 - 1) {
       found.push_back({"hardware-address",

@@ -23,7 +23,8 @@ void CheckAllocations(const Host& host, Findings& found) {
       {"allocation-failure-send", Severity::kError, "an allocation failed while sending", "",
        "The packet was not sent. On a soft NFS mount that can leave holes, which `fraglab scan` "
        "finds; on a "
-       "hard one it stalls. Lower the MTU, or apply the fix series.",
+       "hard one it stalls. Lower the MTU, or apply the fix series. Below order 4 neither helps: "
+       "memory is short.",
        "ip link set ib0 mtu 32000"},
       {"allocation-failure-receive", Severity::kWarning, "an allocation failed while receiving", "",
        "The packet was dropped, and its sender repeats it. This is not the send failure that the "

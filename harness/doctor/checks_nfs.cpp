@@ -12,9 +12,14 @@ namespace {
 // Fewer calls than this make no rate.
 constexpr int64_t kEnoughCalls = 1000;
 
-// Whether `part` is over one in a hundred of `whole`, and more than a stray one.
+// A stray one since boot says nothing of the host as it is.
+bool Repeats(const Host& host, const std::string& counter) {
+  return host.Count(counter) >= (host.interval ? 1 : 5);
+}
+
+// Whether `part` is over one in a hundred of `whole`.
 bool Notable(const Host& host, const std::string& part, const std::string& whole) {
-  return host.Count(part) >= (host.interval ? 1 : 5) && 100 * host.Count(part) > host.Count(whole);
+  return Repeats(host, part) && 100 * host.Count(part) > host.Count(whole);
 }
 
 // These options cannot be changed by a remount.
@@ -39,7 +44,8 @@ void CheckMounts(const Host& host, Findings& found) {
                        MountAgain(mount, "hard,proto=tcp")});
     }
     const auto small = [&](const char* option) {
-      return Number(mount.Get(option)) > 0 && Number(mount.Get(option)) < 32768;
+      const int64_t size = Number(mount.Get(option));
+      return size > 0 && size < 32768 && mount.Get(option) == std::to_string(size);
     };
     if ((small("rsize") || small("wsize")) && mount.Transport() != "udp") {
       found.push_back(
@@ -84,7 +90,7 @@ void CheckThreads(const Host& host, Findings& found) {
   // Each enqueued transport wakes a thread if one is idle. Old kernels count it when none was.
   const int64_t enqueued = host.Count("nfsd.enqueued");
   const bool queued = enqueued >= kEnoughCalls && 2 * host.Count("nfsd.woken") < enqueued;
-  if (queued || host.Count("nfsd.all_threads_busy") > 0) {
+  if (queued || Repeats(host, "nfsd.all_threads_busy")) {
     found.push_back({"nfsd-queueing", Severity::kWarning, "calls wait for an nfsd thread",
                      queued ? host.Quote("nfsd.enqueued") + "; " + host.Quote("nfsd.woken")
                             : host.Quote("nfsd.all_threads_busy"),
@@ -111,7 +117,8 @@ void CheckRetransmissions(const Host& host, Findings& found) {
     }
   }
   for (const std::string& name : subjects.empty() ? std::vector<std::string>{"nfs"} : subjects) {
-    const bool timeouts = host.Count(name + ".timeouts") > 0;
+    const bool timeouts = Repeats(host, name + ".timeouts") ||
+                          100 * host.Count(name + ".timeouts") > host.Count(name + ".calls");
     if (timeouts || Notable(host, name + ".retransmissions", name + ".calls")) {
       found.push_back(
           {"rpc-retransmissions", Severity::kWarning,

@@ -62,9 +62,8 @@ void Predict(const Host& host, Exposure& exposure) {
   if (exposure.transport == "rdma" || link.loopback) {
     return;
   }
-  // No adapter checksums in connected mode.
-  const bool sg = link.sg.value_or(!link.ipoib);
-  const bool checksum = link.checksum.value_or(!link.ipoib);
+  const bool sg = link.sg.value_or(false);
+  const bool checksum = link.checksum.value_or(false);
   const bool udp = exposure.transport == "udp";
   if (!sg) {
     exposure.failure = udp ? "A" : "C";

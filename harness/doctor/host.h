@@ -30,6 +30,7 @@ struct NetLink {
   bool ipoib = false;
   bool loopback = false;
   bool up = true;
+  bool carrier = true;
   std::string mode;
   int mtu = 0;
   std::optional<bool> sg;

@@ -17,7 +17,7 @@ namespace {
 using Archive = std::unique_ptr<archive, int (*)(archive*)>;
 
 constexpr size_t kBlock = 256 << 10;
-constexpr size_t kLargestBundle = 40 << 20;
+constexpr size_t kLargestBundle = 64 << 20;
 // Tables are looked for in this much of a file. All of it is read as a log.
 constexpr size_t kTableBytes = 1 << 20;
 

@@ -44,7 +44,7 @@ std::string_view WithoutStrays(std::string_view line, std::string& scratch) {
 size_t SyslogLength(std::string_view text) {
   const std::string_view head = text.substr(0, kLongestTag);
   const size_t colon = head.find(':');
-  if (colon < 2 || colon == kNone || head.size() < colon + 7 || head[0] == '[' ||
+  if (colon < 2 || colon == kNone || head.size() < colon + 7 || head.find_first_of("[\"") < colon ||
       head[colon + 3] != ':' || !IsDigit(head[colon - 1]) || !IsDigit(head[colon + 1]) ||
       !IsDigit(head[colon + 5]) || (head[colon + 6] == ':') || colon > 24) {
     return 0;
@@ -66,8 +66,11 @@ size_t StampLength(std::string_view text) {
   }
   if (text[0] == '[') {
     const size_t end = text.substr(0, 48).find(']');
-    return end != kNone && IsDigit(text[end - 1]) &&
-                   text.substr(0, end).find_first_of(".: TC") != kNone
+    const std::string_view inside = end == kNone ? "" : Unindented(text.substr(1, end - 1));
+    const bool caller =
+        inside.size() > 1 && (inside[0] == 'T' || inside[0] == 'C') && IsDigit(inside[1]);
+    return !inside.empty() && IsDigit(inside.back()) &&
+                   (caller || inside.find_first_of(".:") != kNone)
                ? end + 1
                : 0;
   }

@@ -13,7 +13,7 @@ namespace fraglab::doctor {
 namespace {
 
 constexpr size_t kNone = std::string_view::npos;
-// Other programs' lines, and a dump of registers, may stand within a report.
+// A dump of registers may stand within a report, and any number of other programs' lines.
 constexpr int kMostQuietLines = 20;
 constexpr size_t kLongestQuote = 200;
 // A mount that failed longer before a link came up has nothing to do with it.
@@ -27,7 +27,8 @@ class Sieve {
     for (const std::string_view key :
          {"tionfail", "ionstall", "oom-kill", "WARNING:", "blockedf", "ftlockup", "trespond",
           "joinfail", "notready", "mesready", "edcarrie", "nkconnec", "mount.nf", "mounting",
-          "ountingN", "ttoNFSse", "ortisdow", "RETRY_EX", "RNRretry", "nuxversi"}) {
+          "ountingN", "ttoNFSse", "ortisdow", "RETRY_EX", "RNRretry", "nuxversi", "edtomoun",
+          "tedstall", "tionfaul", "ncedobje", "BUG:unab", "BUG:kern", "BUG:KASA"}) {
       uint64_t window = 0;
       for (const unsigned char c : key) {
         window = window << 8 | c;
@@ -76,20 +77,21 @@ std::optional<int> Order(std::string_view digits) {
   return error == std::errc() && order >= 0 && order < 64 ? std::optional(order) : std::nullopt;
 }
 
-// What stands before the colon that is `colons` colons into the text. It has at most 15 letters.
+// What stands before the colon that is `colons` colons into the text. Over 15 letters, it includes
+// a prefix.
 std::string Comm(std::string_view text, size_t colons) {
   size_t end = text.find(':');
   for (size_t i = 0; i < colons; ++i) {
     end = text.find(':', end + 1);
   }
   std::string_view comm = text.substr(0, end);
-  for (const std::string_view lead : {"kernel:", "] ", ": "}) {
+  for (const std::string_view lead : {"kernel:", "] ", ": ", "[ ", "\"", "="}) {
     if (const size_t at = comm.rfind(lead); at != kNone) {
       comm.remove_prefix(at + lead.size());
     }
   }
   comm = Trim(comm);
-  return std::string(comm.size() > 32 ? comm.substr(comm.rfind(' ') + 1, 32) : comm);
+  return std::string(comm.size() > 15 ? comm.substr(comm.rfind(' ') + 1, 32) : comm);
 }
 
 std::string Describe(const AllocationFailure& failure) {
@@ -117,7 +119,7 @@ LogReader::LogReader(LogFacts& facts)
 bool LogReader::Finish() {
   messages_.Finish();
   EndTrace();
-  if (mount_ && !waiting_link_.empty() && !facts_.early_mount) {
+  if (mount_ && mount_failed_ && !waiting_link_.empty() && !facts_.early_mount) {
     facts_.early_mount = {mount_->first, waiting_link_};
   }
   return recognised_ || messages_.saw_prefix();
@@ -141,10 +143,16 @@ bool LogReader::TakeHeader(const Message& message, const std::string& squeezed) 
   AllocationFailure failure;
   if (const size_t at = text.find("pageallocationfailure"); at != kNone) {
     const std::string_view rest = text.substr(at);
-    if (at > 0 && text[at - 1] == ':') {
+    // Anything else after the phrase is somebody's prose. Nothing after it is a cut.
+    const std::string_view after =
+        rest.substr(std::min(rest.size(), sizeof "pageallocationfailure"), 6);
+    const bool named = at > 0 && text[at - 1] == ':';
+    if (after != "order:" && !(named && std::string_view("order:").starts_with(after) &&
+                               !text.starts_with("Subject:"))) {
+      return false;
+    }
+    if (named) {
       failure.comm = Comm(message.text, std::ranges::count(text.substr(0, at - 1), ':'));
-    } else if (rest.find("order:") == kNone) {
-      return false;  // somebody's prose
     }
     failure.order = Order(Between(rest, "order:", ","));
     const std::string_view mode = Between(rest, "mode:", ",)");
@@ -158,7 +166,8 @@ bool LogReader::TakeHeader(const Message& message, const std::string& squeezed) 
   } else {
     static const RE2 other(
         "pageallocationstall|invokedoom-killer|WARNING:(?:CPU|at|\\S+:\\d)|blockedformore|"
-        "softlockup");
+        "softlockup"
+        "|detectedstall|generalprotectionfault|unreferencedobject|BUG:(?:unable|kernel|KASAN)");
     if (!RE2::PartialMatch(text, other)) {
       return false;
     }
@@ -182,8 +191,9 @@ void LogReader::TakeEvent(const Message& message, const std::string& squeezed) {
     Note(facts_.small_underlay, quote);
   } else if (has("RNR_RETRY_EXC") || has("RNRretrycounterexceeded")) {
     Note(facts_.rnr_exceeded, quote);
-  } else if (has("Linuxversion")) {
+  } else if (message.text.starts_with("Linux version ")) {
     waiting_link_.clear();
+    ready_link_.clear();
     mount_.reset();
   } else {
     TakeBootEvent(message, squeezed);
@@ -195,10 +205,10 @@ void LogReader::TakeEvent(const Message& message, const std::string& squeezed) {
 // The kernel's own words, which newer ones no longer print, and networkd's and NetworkManager's.
 void LogReader::TakeBootEvent(const Message& message, const std::string& squeezed) {
   static const RE2 link(
-      R"((?:^|[:(\]])(ib[\w.]{0,13})\)?:(?:linkis(not)ready|linkbecomesready|Gainedcarrier|carrier:linkconnected))");
+      R"((?:^|[:(\]])((?:\w+_)?ib[\w.]{0,13})\)?:(?:linkis(not)ready|linkbecomesready|Gainedcarrier|carrier:linkconnected))");
   static const RE2 mount(
-      R"(mount\.nfs4?(?:\[\d+\])?:|mounting\S+:/\S*failed|MountingNFS|mounttoNFSserver)");
-  static const RE2 failed("(?i)fail|unreachable|noroute|timedout|refused");
+      R"(mount\.nfs4?(?:\[\d+\])?:|mounting\S+:/\S*failed|MountingNFSfile|mounttoNFSserver)");
+  static const RE2 failed("(?i)unreachable|noroute|timedout|refused");
   std::string name;
   if (std::string negation; RE2::PartialMatch(squeezed, link, &name, &negation)) {
     recognised_ = true;
@@ -210,11 +220,16 @@ void LogReader::TakeBootEvent(const Message& message, const std::string& squeeze
     }
     if (negation.empty()) {
       mount_.reset();
+      waiting_link_.clear();
+      ready_link_ = name;
+    } else if (ready_link_.empty() || ready_link_ == name) {  // or else it is a spare
+      waiting_link_ = name;
     }
-    waiting_link_ = negation.empty() ? "" : name;
-  } else if (RE2::PartialMatch(squeezed, mount)) {
+  } else if (RE2::PartialMatch(squeezed, mount) ||
+             (!waiting_link_.empty() && squeezed.find("Failedtomount") != kNone)) {
     recognised_ = true;
-    if (!mount_ && (!waiting_link_.empty() || RE2::PartialMatch(squeezed, failed))) {
+    mount_failed_ = (mount_ && mount_failed_) || RE2::PartialMatch(squeezed, failed);
+    if (!mount_ && (!waiting_link_.empty() || mount_failed_)) {
       mount_ = {message.text.substr(0, kLongestQuote), message.When()};
     }
   }
@@ -226,17 +241,21 @@ void LogReader::TakeTraceLine(std::string_view text) {
     if (!stack_.empty()) {
       EndTrace();
     }
-    comm_ = Between(text.substr(at), ": ", " ").substr(0, 32);
+    const std::string_view rest = text.substr(at + 5);
+    const size_t end = std::min({rest.find(" Not "), rest.find(" Tainted"), rest.find(" Kdump")});
+    comm_ = rest.substr(0, end == kNone ? rest.find(' ') : end).substr(0, 32);
+  } else if (stack_.decided() && text.starts_with("dump_stack")) {
+    EndTrace();
   } else if (!stack_.empty() && (text.find("all Trace:") != kNone ||
                                  text.find("all trace:") != kNone || text.starts_with("Mem-") ||
                                  text.starts_with("</TASK>") || text.starts_with("---[ end"))) {
     EndTrace();
   }
   if (stack_.AddLine(text)) {
-    recognised_ = true;
+    recognised_ = recognised_ || text.find("/0x") != kNone;
     quiet_ = 0;
   } else if ((header_ || foreign_ || !comm_.empty() || !stack_.empty()) &&
-             ++quiet_ > kMostQuietLines) {
+             text.find("]: ") == kNone && ++quiet_ > kMostQuietLines) {
     EndTrace();
   }
 }

@@ -72,6 +72,8 @@ class LogReader {
   int quiet_ = 0;  // lines since the last one of it
 
   std::string waiting_link_;
+  std::string ready_link_;
+  bool mount_failed_ = false;  // for want of a network
   std::optional<std::pair<std::string, Stamp>> mount_;
 };
 

@@ -20,7 +20,7 @@ int Gravity(const Exposure& exposure) {
 
 // The rig's Ethernet has no scatter-gather, so IPoIB stands in for one that has.
 std::string LinkTable(const NetLink& link, const Exposure& exposure, bool ipv6) {
-  const bool sg = link.sg.value_or(!link.ipoib) || exposure.transport == "rdma";
+  const bool sg = link.sg.value_or(false) || exposure.transport == "rdma";
   const bool datagram = link.mode == "datagram";
   return fmt::format("[link]\ntype = \"{}\"\nmode = \"{}\"\nmtu = {}\nsg = {}\nip = {}\n",
                      link.ipoib || sg ? "ipoib" : "ethernet", datagram ? "datagram" : "connected",

@@ -24,6 +24,7 @@ const std::vector<std::string> kPatterns = {
     "sys/class/infiniband/*/ports/*/{state,phys_state,link_layer,counters/*,hw_counters/*}",
     "sys/bus/pci/devices/*/{class,driver/}",
     "sys/module/ib_ipoib/",
+    "var/log/{syslog,messages,kern.log,dmesg}",
     kDmesg,
     kFeatures + "*",
     kPathMtu + "*",
@@ -43,24 +44,22 @@ std::vector<std::string> Matches(const fs::path& root, const std::string& patter
   return paths;
 }
 
-bool Take(const fs::path& root, const std::string& path, Snapshot& files) {
+void Take(const fs::path& root, const std::string& path, Snapshot& files) {
   if (path.ends_with('/')) {
     files[path + "."] = "";
-    return true;
+    return;
   }
   try {
     if (!fs::is_regular_file(root / path)) {
-      return false;
+      return;
     }
     const Fd fd = Open(root / path, O_RDONLY);
     if (const uintmax_t size = fs::file_size(root / path); size > kLargestFile) {
       ::lseek(fd.get(), static_cast<off_t>(size - kLargestFile), SEEK_SET);
     }
     files[path] = ReadAll(fd.get(), path).substr(0, kLargestFile);
-    return true;
   } catch (const std::exception&) {
     // Some need root, and the attributes of a link that is down give errors.
-    return false;
   }
 }
 
@@ -79,13 +78,6 @@ Snapshot TakeSnapshot(const fs::path& root) {
   for (const std::string& list : lists) {
     if (lists.size() == 1 || fs::path(list).parent_path().filename().string() + "\n" == release) {
       Take(root, list, files);
-    }
-  }
-  // They overlap, so one is enough. The first two have mount's own messages.
-  for (const char* log :
-       {"var/log/syslog", "var/log/messages", "var/log/kern.log", "var/log/dmesg"}) {
-    if (Take(root, log, files)) {
-      break;
     }
   }
   return files;

@@ -27,6 +27,8 @@ void ReadLinkFile(const std::string& name, const std::string& file, const std::s
     link.ipoib = true;
   } else if (file == "flags" && value.size() > 2) {
     link.up = Number(value.substr(2), 16) % 2 == 1;
+  } else if (file == "carrier") {
+    link.carrier = value != "0";
   } else if (file == "address") {
     link.address = value;
   } else if (file == "statistics/tx_dropped") {

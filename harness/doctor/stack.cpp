@@ -27,9 +27,11 @@ Role FindRole(std::string_view name) {
   if (HasAny(name, {"dump_header", "out_of_memory", "oom_kill"})) {
     return Role::kOom;
   }
-  // Setting up a connection or a disk's queue is no packet.
+  // Setting up a connection, a device or a disk's queue is no packet, nor is a local socket's
+  // message. Beyond Arm's entries for interrupts stands a bystander.
   if (HasAny(name, {"nvme", "create_qp", "ipoib_cm_tx_init", "ipoib_cm_tx_start", "create_cq",
-                    "handle_mm_fault"})) {
+                    "handle_mm_fault", "dev_open", "netlink", "unix_", "el1_irq", "el1h_64_irq",
+                    "__irq_svc"})) {
     return Role::kLookAlike;
   }
   if (HasAny(name, {"alloc_rx", "rx_refill", "refill_rx", "rx_alloc", "rx_buf", "handle_rx",
@@ -83,9 +85,11 @@ std::string_view Name(Path path) {
 }
 
 void Stack::Walk::Add(std::string_view function) {
-  if (path) {
+  // Any kind of socket calls this, so the next frame can still overrule it.
+  if (path && !(std::exchange(by_socket, false) && RoleOf(function) == Role::kLookAlike)) {
     return;
   }
+  by_socket = function.starts_with("sock_alloc_send");
   const Role role = RoleOf(function);
   if (role == Role::kPrinter) {
     return;

@@ -22,6 +22,7 @@ class Stack {
   const std::string& caller() const { return Trusted().caller; }
   // It begins in the allocator, and is not the OOM killer's.
   bool IsOfAnAllocation() const { return Trusted().in_allocator && !Trusted().oom; }
+  bool decided() const { return Trusted().path.has_value(); }
   bool in_interrupt() const { return in_interrupt_; }
   bool empty() const { return frames_ == 0; }
 
@@ -31,6 +32,7 @@ class Stack {
     bool in_allocator = false;
     bool left_allocator = false;
     bool oom = false;
+    bool by_socket = false;
     std::optional<Path> path;
     std::string caller;
 

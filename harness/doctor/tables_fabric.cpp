@@ -9,7 +9,7 @@ namespace {
 
 // What ibstat and ibstatus print.
 bool ReadIbstat(const Text& text, Host& host) {
-  static const RE2 title(R"((?i)(?:CA|Infiniband device) '(\S+)'(?: port (\d{1,3}) status:)?)");
+  static const RE2 title(R"((?i)(?:CA:?|Infiniband device) '(\S+)'(?: port (\d{1,3}) status:)?)");
   static const RE2 port(R"(Port (\d{1,3}):)");
   static const RE2 field(R"(([A-Za-z_ ]+): *(?:\d+: *)?(\S.*))");
   std::string adapter;
@@ -32,7 +32,7 @@ bool ReadIbstat(const Text& text, Host& host) {
         host.adapters[adapter].type = value;
       } else if (name == "firmware version") {
         host.adapters[adapter].firmware = value;
-      } else if (name == "state") {
+      } else if (name == "state" && last.state.empty()) {
         last.state = Lower(value).starts_with("init") ? "init" : Lower(value);
       } else if (name == "physical state" || name == "phys state") {
         last.physical = value;
@@ -64,6 +64,10 @@ bool ReadLinks(const Text& text, Host& host) {
       link->mtu = mtu;
       link->up = RE2::PartialMatch(flags, R"(\bUP\b)");
       link->loopback = flags.starts_with("LOOPBACK");
+      link->carrier = !flags.starts_with("NO-CARRIER");
+      // For want of its next line, which grep or `ip -o` may have taken.
+      link->ipoib =
+          name.starts_with("ib") || line.text.find("link/infiniband") != std::string::npos;
       host.known.insert(Topic::kLinks);
     } else if (RE2::FullMatch(line.text, features, &name)) {
       link = &host.links[name];

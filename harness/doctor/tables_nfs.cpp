@@ -26,12 +26,14 @@ std::map<std::string, std::string> Options(const std::string& list) {
   return options;
 }
 
-// The kernel's own lines come first, and say more than fstab's.
+// The kernel's own lines, which have the address, say more than fstab's.
 void AddMount(Share mount, Host& host) {
   host.known.insert(Topic::kMounts);
   const auto same = std::ranges::find(host.mounts, mount.target, &Share::target);
   if (same == host.mounts.end() && host.mounts.size() < kMostShares) {
     host.mounts.push_back(std::move(mount));
+  } else if (same != host.mounts.end() && mount.Has("addr") && !same->Has("addr")) {
+    *same = std::move(mount);
   }
 }
 
@@ -39,7 +41,7 @@ void AddMount(Share mount, Host& host) {
 bool ReadMount(const Line& line, Host& host) {
   static const RE2 listed(R"(([^#\s]\S*) on (\S.*) type (\S+) \((\S*)\))");
   static const RE2 table(
-      R"(([^#\s]\S*)\s+(/\S*|none|swap)\s+([a-zA-Z][\w.]*)\s+([a-zA-Z]\S*)(\s+\d+){0,2}(?:\s+#.*)?)");
+      R"(([^#\s]\S*)\s+(/\S*|none|swap)\s+([a-zA-Z][\w.]*)\s+([a-zA-Z_]\S*)(\s+\d+){0,2}(?:\s+#.*)?)");
   Share mount{.line = line.text};
   std::string type;
   std::string options;
@@ -83,7 +85,8 @@ bool ReadExport(const Line& line, const std::string& path, Host& host) {
       share.target = share.target.empty() && options.empty() ? word : share.target;
       share.options = Options(std::string(defaults).append(",").append(options));
       const auto has = [&](const char* name) { return share.Has(name); };
-      if (std::ranges::none_of(std::array{"rw", "ro", "sync", "async"}, has)) {
+      if (std::ranges::none_of(
+              std::array{"rw", "ro", "sync", "async", "no_subtree_check", "no_root_squash"}, has)) {
         continue;
       }
       any = true;

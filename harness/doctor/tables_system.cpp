@@ -7,13 +7,14 @@
 namespace fraglab::doctor {
 namespace {
 
-// Ordinary allocations cannot count on the 16 MiB of the DMA zone.
+// An skb cannot come from HighMem or Movable, nor count on the 16 MiB of the DMA zone.
 bool ReadBuddyinfo(const Text& text, Host& host) {
-  static const RE2 zone(R"(Node +\d+, +zone +\w+(?: +\d+){6,20})");
+  static const RE2 zone(R"(Node +\d+, +zone +\w+(?: +\d+){9,20})");
   std::array<std::vector<uint64_t>, 2> blocks;
   for (const Line& line : text) {
     if (line.words[0] == "Node" && line.words.size() > 9 && RE2::FullMatch(line.text, zone)) {
-      std::vector<uint64_t>& sums = blocks.at(line.words[3] == "DMA" ? 1 : 0);
+      std::vector<uint64_t>& sums =
+          blocks.at(line.words[3] == "Normal" || line.words[3] == "DMA32" ? 0 : 1);
       sums.resize(std::max(sums.size(), line.words.size() - 4));
       for (size_t order = 0; order + 4 < line.words.size(); ++order) {
         sums[order] += Number(line.words[order + 4]);
@@ -56,7 +57,7 @@ bool ReadSnmp(const Text& text, Host& host) {
 
 // sysctl.conf, and what `sysctl -a` prints.
 bool ReadSysctls(const Text& text, Host& host) {
-  static const RE2 setting(R"(((?:net|vm|sunrpc)\.[\w.-]+) *= *(.*))");
+  static const RE2 setting(R"(((?:net|vm|sunrpc)\.[\w.-]+) *= *([^#;]*?) *(?:[#;].*)?)");
   bool any = false;
   for (const Line& line : text) {
     if (std::string name, value; RE2::FullMatch(line.text, setting, &name, &value)) {
@@ -108,7 +109,8 @@ bool ReadInterrupts(const Text& text, Host& host) {
       host.known.insert(Topic::kInterrupts);
     } else if (cpus > 0 && line.words.size() > cpus + 1 && line.words[0].ends_with(':') &&
                RE2::PartialMatch(line.text, adapter)) {
-      Interrupt interrupt{.line = line.words[0], .msi = line.text.find("MSI") != std::string::npos};
+      Interrupt interrupt{.line = line.words[0],
+                          .msi = !RE2::PartialMatch(line.text, "IO-APIC|XT-PIC|INTx")};
       for (size_t i = 1; i < line.words.size(); ++i) {
         if (i <= cpus) {
           interrupt.by_cpu.push_back(Number(line.words[i]));

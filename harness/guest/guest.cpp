@@ -107,6 +107,12 @@ void Guest::ScanForLeaks() {
   }
 }
 
+void Guest::PlugCable(bool in) {
+  if (!vm_->TellMonitor(in ? "set_link cable on" : "set_link cable off")) {
+    throw RigFailure(fmt::format("the monitor of the {}'s QEMU does not answer", name()));
+  }
+}
+
 void Guest::Reset() {
   GuestSpec spec = vm_->spec();
   spec.rebooted = true;

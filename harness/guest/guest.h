@@ -51,7 +51,7 @@ class Guest {
   // On a debug kernel, has kmemleak look for leaks. It reports any on the console.
   void ScanForLeaks();
   // At once, however busy the guest is.
-  void PlugCable(bool in) { vm_->TellMonitor(in ? "set_link cable on" : "set_link cable off"); }
+  void PlugCable(bool in);
   // Cuts the power, and boots again with the same disk. No other thread may be using either guest.
   void Reset();
   // Gives the console a shell, and returns when that exits.

@@ -15,7 +15,7 @@ constexpr Seconds kStartLimit(30);
 constexpr Seconds kBootLimit(90);
 constexpr Seconds kSilenceLimit(15);
 constexpr Seconds kPanicLimit(5);
-constexpr int kMonitorMilliseconds = 2000;
+constexpr int kMonitorMilliseconds = 5000;
 constexpr Seconds kPoll(0.005);
 
 fs::path StderrPath(const GuestSpec& spec) {
@@ -52,7 +52,8 @@ Vm::Vm(const GuestSpec& spec) : spec_(spec), qemu_(Launch(spec)) {
 
 void Vm::CheckAlive() const {
   if (channel_->Closed()) {
-    throw GuestLost(fmt::format("the {} stopped{}", spec_.name, QemuComplaint()));
+    throw GuestLost(fmt::format("the {} stopped{}", spec_.name, QemuComplaint()),
+                    !qemu_.EndsBySignal() && QemuComplaint().empty());
   }
   const Seconds limit = channel_->Greeted() ? kSilenceLimit : kBootLimit;
   if (channel_->Silence() < limit) {
@@ -62,17 +63,19 @@ void Vm::CheckAlive() const {
   for (const Stopwatch waited; !channel_->Closed() && waited.Elapsed() < kPanicLimit;) {
     std::this_thread::sleep_for(kPoll);
   }
-  throw GuestLost(fmt::format("the {} hung: it was silent for {} s", spec_.name, limit.count()));
+  throw GuestLost(fmt::format("the {} hung: it was silent for {} s", spec_.name, limit.count()),
+                  true);
 }
 
-void Vm::TellMonitor(const std::string& command) const {
+bool Vm::TellMonitor(const std::string& command) const {
   const Fd monitor = ConnectUnix(spec_.MonitorSocket());
   const std::string line = command + "\n";
-  ::send(monitor.get(), line.data(), line.size(), MSG_NOSIGNAL);
+  const bool sent =
+      ::send(monitor.get(), line.data(), line.size(), MSG_NOSIGNAL) == std::ssize(line);
   // QEMU drops what it has not read when the socket closes, and hangs up once it has read all.
   ::shutdown(monitor.get(), SHUT_WR);
   pollfd hangup = {.fd = monitor.get(), .events = POLLRDHUP};
-  ::poll(&hangup, 1, kMonitorMilliseconds);
+  return sent && ::poll(&hangup, 1, kMonitorMilliseconds) > 0;
 }
 
 std::string Vm::QemuComplaint() const {

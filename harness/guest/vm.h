@@ -12,7 +12,13 @@ namespace fraglab {
 // A guest stopped or hung. Its console tells whether the kernel was at fault.
 class GuestLost : public Error {
  public:
-  explicit GuestLost(const std::string& message) : Error(ExitCode::kRigFailed, message) {}
+  GuestLost(const std::string& message, bool by_itself)
+      : Error(ExitCode::kRigFailed, message), by_itself_(by_itself) {}
+  // Not because QEMU failed or was killed.
+  bool by_itself() const { return by_itself_; }
+
+ private:
+  bool by_itself_;
 };
 
 class Vm {
@@ -26,7 +32,8 @@ class Vm {
   // Throws GuestLost. A hung guest is first made to panic, so that its console
   // shows where it was. Any thread may call this.
   void CheckAlive() const;
-  void TellMonitor(const std::string& command) const;
+  // Returns whether QEMU took it.
+  bool TellMonitor(const std::string& command) const;
 
  private:
   std::string QemuComplaint() const;

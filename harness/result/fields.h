@@ -123,6 +123,7 @@ void ForEachField(MaybeConst<Trial> auto& trial, auto&& visit) {
   visit("output", trial.output);
   visit("missing_evidence", trial.missing_evidence);
   visit("signature", trial.signature);
+  visit("guest_died", trial.guest_died);
   visit("rig_errors", trial.rig_errors);
   visit("details", trial.details);
   visit("timeline", trial.timeline);

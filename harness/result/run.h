@@ -140,6 +140,7 @@ struct Trial {
   std::string output;            // of a workload that is a command
   std::string missing_evidence;  // what the scenario asks for, and the trial did not show
   std::string signature;         // the same for all crashes of one bug
+  bool guest_died = false;       // it stopped or hung by itself
   std::vector<std::string> rig_errors;  // of a first try that was repeated
   std::string details;                  // if this record is abridged, the file with all of it
 

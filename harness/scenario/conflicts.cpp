@@ -71,6 +71,8 @@ Rules FaultRules(const Scenario& s) {
     rules.push_back({!command || !fault.command.empty(), "a [[fault]] has no command"});
     rules.push_back(
         {command || fault.command.empty(), "a [[fault]] has both an action and a command"});
+    rules.push_back({!fault.early || (fault.after == 0 && fault.action != "reset"),
+                     "an early [[fault]] has no 'after', and is no reset"});
     rules.push_back(
         {fault.action != "reset" || fault.guest == "server", "only the server can be reset"});
   }

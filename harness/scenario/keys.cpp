@@ -115,6 +115,7 @@ Fields FieldsOf(Fault& fault) {
   return {{"fault.guest", ChoiceField(fault.guest, kGuests)},
           {"fault.after", SecondsField(fault.after, 0)},
           {"fault.action", ChoiceField(fault.action, {"command", "unplug", "plug", "reset"})},
+          {"fault.early", BoolField(fault.early)},
           {"fault.command", TextField(fault.command)}};
 }
 

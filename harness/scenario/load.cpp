@@ -99,6 +99,11 @@ Scenario ReadScenario(const std::string& name_or_path, const std::vector<std::st
   if (const toml::node* cases = table.get("case")) {
     scenario.cases = ReadCases(*cases, scenario);
   }
+  // Before the overrides, as the command that repeats one trial of a search turns the search off.
+  for (const Scenario& part : scenario.Parts()) {
+    Require(part.stable_mtu.empty() || part.search.from != 0,
+            path.string() + ": expect.stable_mtu needs search.from");
+  }
   for (const std::string& assignment : overrides) {
     Override(scenario, assignment);
     for (Scenario& part : scenario.cases) {

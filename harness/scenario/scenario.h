@@ -66,6 +66,7 @@ struct Fault {
   double after = 0;
   std::string command;
   std::string action = "command";
+  bool early = false;  // while the workload waits for the pressure
 };
 
 // For the largest stable MTU, from `from` up to the link's.

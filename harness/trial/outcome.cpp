@@ -113,6 +113,12 @@ Decision Decide(const Scenario& scenario, const Trial& trial) {
 void Classify(const Scenario& scenario, Trial& trial) {
   NoteMissingEvidence(scenario, trial);
   std::tie(trial.outcome, trial.reason) = Decide(scenario, trial);
+  // A busy host can stall a trial too, and that is no baseline for a fix.
+  if (trial.outcome != Outcome::kClean && trial.outcome != Outcome::kNotExercised &&
+      scenario.pressure.kind == "module" && scenario.least_failures > 0 &&
+      trial.allocation_failures == 0) {
+    trial.missing_evidence = "no allocation failed on the send path";
+  }
 }
 
 }  // namespace fraglab

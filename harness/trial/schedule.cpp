@@ -21,9 +21,9 @@ class Faults {
   }
 
   // Returns whether all have run.
-  bool RunDue() {
+  bool RunDue(bool only_early = false) {
     std::erase_if(waiting_, [&](const Fault& fault) {
-      const bool due = clock_.Elapsed() >= Seconds(fault.after);
+      const bool due = only_early ? fault.early : clock_.Elapsed() >= Seconds(fault.after);
       if (due && fault.action == "command") {
         rig_.guest(fault.guest).Run({"sh", "-c", fault.command});
       } else if (due) {
@@ -32,6 +32,7 @@ class Faults {
       }
       return due;
     });
+    clock_ = only_early ? Stopwatch() : clock_;
     return waiting_.empty();
   }
 
@@ -104,8 +105,7 @@ bool RunSchedule(Rig& rig, const Scenario& scenario, Workload& workload, Trial& 
   MemoryPressure applied(rig, scenario);
   const Seconds from = rig.Elapsed();
   Faults faults(rig, scenario.faults);
-  // While the workload still waits: under load, a guest can take seconds to run a command.
-  faults.RunDue();
+  faults.RunDue(/*only_early=*/true);
   trial.pressure = HoldPressure(rig, scenario, applied, running, faults);
   trial.pressure.from = from.count();
   trial.pressure.to = rig.Elapsed().count();

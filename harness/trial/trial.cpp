@@ -56,6 +56,8 @@ Trial RunTrial(Trial trial, const Scenario& scenario, const Machine& machine,
     ThrowIfInterrupted();
     trial.outcome = Outcome::kError;
     trial.reason = error.what();
+    const auto* lost = dynamic_cast<const GuestLost*>(&error);
+    trial.guest_died = lost != nullptr && lost->by_itself();
   }
   // A kernel's report outranks all else, even if the guest lived on.
   for (const std::string guest : {"client", "server"}) {

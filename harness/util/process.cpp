@@ -131,6 +131,11 @@ std::optional<int> Process::WaitFor(Seconds limit) {
   return status_;
 }
 
+bool Process::EndsBySignal() const {
+  siginfo_t info = {};
+  return ::waitid(P_PID, pid_, &info, WEXITED | WNOWAIT) == 0 && info.si_code != CLD_EXITED;
+}
+
 int Process::Wait() {
   return *WaitFor(Seconds::max());
 }

@@ -38,6 +38,9 @@ std::optional<Ruling> RuleOnFate(std::span<const Side> sides) {
   bool seen = false;
   for (const Side& side : sides) {
     for (const Trial* trial : side.trials) {
+      if (!fate.empty() && trial->outcome == Outcome::kStalled && trial->calls.close.empty()) {
+        return Ruling{Verdict::kInconclusive, "The file was never checked in " + trial->id};
+      }
       for (const Damage& range : trial->damage) {
         if (!fate.empty() && Name(range.fate) != fate) {
           return Ruling{

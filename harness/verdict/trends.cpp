@@ -76,8 +76,10 @@ TrendRow CrashRow(std::span<const NightSummary> nights, const std::string& signa
 NightSummary Summarize(const Run& run, const std::string& folder) {
   NightSummary night{.folder = folder,
                      .started = run.started,
+                     .plan = run.night.plan,
                      .standing = ExitCodeOf(run),
                      .trials = run.trials.size()};
+  night.troubles = run.night.problems;
   for (const Trial& trial : run.trials) {
     night.rig_errors += trial.rig_errors.size() + (trial.outcome == Outcome::kError ? 1 : 0);
   }
@@ -89,6 +91,12 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
     for (const Side& side : SidesOf(run, scenario)) {
       night.sides[scenario.name + ", " + side.Label()] = {side.FailureRate(),
                                                           side.expect && IsFailure(*side.expect)};
+      // Or data loss could hide among expected stalls.
+      if (const uint64_t lost = side.Count(Outcome::kCorrupt);
+          lost > 0 && side.expect == Outcome::kStalled) {
+        night.sides[fmt::format("{}, {}: corrupt", scenario.name, side.Label())] = {
+            {lost, side.trials.size()}};
+      }
     }
   }
   for (const auto& [signature, trials] : Crashes(run)) {

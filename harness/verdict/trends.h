@@ -20,6 +20,7 @@ struct Showing {
 struct NightSummary {
   std::string folder;
   std::string started;
+  std::string plan;
   ExitCode standing = ExitCode::kOk;
   uint64_t trials = 0;
   uint64_t rig_errors = 0;  // tries, whether or not a second one succeeded

@@ -56,6 +56,13 @@ const std::vector<std::array<std::string, 3>> kTexts = {
      "# s:/x /x nfs soft,udp 0 0\ns:/x /x nfs soft,hard,intr 0 0\n"},
     {"soft-mount", "s:/x on /x type nfs4 (rw,softerr,mountproto=udp)\n",
      "s:/x on /x type nfs (ro,soft)\n"},
+    {"soft-mount", "s:/x /x nfs defaults 0 0\ns:/x /x nfs rw,soft,addr=1.2.3.4 0 0\n",
+     "s:/x /x nfs _netdev,rsize=64k 0 0\n"},
+    {"exposed-holes soft-mount udp-mount",
+     "4: ib0: <UP> mtu 65520 qdisc mq\ns:/x /x nfs _netdev,soft,udp\n",
+     "4: ib0: <UP> mtu 9000 qdisc mq\ns:/x /x nfs hard\n"},
+    {"no-carrier", "4: ib0: <NO-CARRIER,UP> mtu 2044 qdisc mq\n",
+     "4: ib0: <NO-CARRIER> mtu 2044 qdisc mq\n"},
     {"small-transfer-size", "s:/x /x nfs wsize=8192\n", "s:/x /x nfs wsize=32768\n"},
     {"async-export", "/srv a(rw,sync) \\\n  b(rw,async)\n",
      "/srv a(rw) b(ro,async) # c(rw,async)\n"},
@@ -70,7 +77,7 @@ const std::vector<std::array<std::string, 3>> kTexts = {
     {"udp-buffer-overflow", "UdpRcvbufErrors   500   0.0\n", "UdpRcvbufErrors   0   0.0\n"},
     {"ipfrag-limit-low", "net.ipv4.ipfrag_high_thresh=524288\n",
      "net.ipv4.ipfrag_high_thresh = 4194304\n"},
-    {"tcp-option-off", "net.ipv4.tcp_timestamps = 0\n", "net.ipv4.tcp_timestamps = 1\n"},
+    {"tcp-option-off", "net.ipv4.tcp_timestamps = 0\n", "net.ipv4.tcp_timestamps = 1 # keep on\n"},
     {"socket-buffers-small", "net.ipv4.tcp_rmem = 4096 87380 262144\n",
      "net.ipv4.tcp_rmem = 4096 87380 6291456\n"},
     {"nfsd-queueing", "th 8 120 1.5 0.2\n", "th 8 0 0.000 0.000\nwdeleg_getattr 0\n"},
@@ -175,7 +182,7 @@ TEST(Exposure, FollowsTheLinkTheMountAndTheKernel) {
   EXPECT_THAT(Predictions(Node("hard", false)), ElementsAre("stall C5"));
   EXPECT_THAT(Predictions(Node("soft,udp", true)), ElementsAre("safe 0"));
   EXPECT_THAT(Predictions(Node("proto=rdma", false)), ElementsAre("safe 0"));
-  EXPECT_THAT(Predictions(Node("soft,udp,addr=10.1.1.1", false)), ElementsAre("safe 0"));
+  EXPECT_THAT(Predictions(Node("soft,udp,addr=10.1.1.1", false)), ElementsAre("safe A0"));
   EXPECT_THAT(Predictions(Node("hard", true), {{"proc/fs/nfsd/portlist", "tcp 2049\n"}}),
               ElementsAre("safe 0", "stall B5"));
   EXPECT_THAT(Predictions(exposed, {{"sys/class/net/ib0/mtu", "32400"}}), ElementsAre("safe A3"));

@@ -96,6 +96,13 @@ TEST_F(Cli, NightsAreCheckedBeforeAnyBuild) {
   EXPECT_THAT(Refusal({"run", "late-link", "--case", "x"}), HasSubstr("only drivers, "));
 }
 
+TEST_F(Cli, ANightThatCannotStartStillReachesTheIndex) {
+  Given("plan.toml", "scenarios = ['hard-mount']\nkernels = ['./6.12']");
+  EXPECT_NE(Fraglab({"nightly", "plan.toml"}).status, 0);
+  EXPECT_THAT(ReadFile(dir() / "results/nightly/plan/index.html"),
+              HasSubstr("Last night: <b>inconclusive"));
+}
+
 // Below 128, git would take it for a bad commit and go on.
 TEST_F(Cli, WhatIsNotTheCommitsFaultStopsABisection) {
   EXPECT_THAT(Refusal({"bisect", "--nonesuch"}, 128), HasSubstr("--nonesuch"));

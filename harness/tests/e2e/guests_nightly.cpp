@@ -66,6 +66,13 @@ TEST_F(Nightly, AKilledNightResumedIsTheSameAsItsShardsMerged) {
   EXPECT_TRUE(fs::exists(dir() / "whole" / Night("whole")["trials"][3]["consoles"][0]));
 }
 
+TEST_F(Nightly, AGuestThatStopsByItselfGetsNoSecondTry) {
+  Given("quick.toml", std::string(kQuick) + "fault = { command = 'echo b >/proc/sysrq-trigger' }");
+  Given("plan.toml", "scenarios = ['quick.toml']\ntrials = 1\nvariants = ['stock']\n");
+  EXPECT_EQ(Fraglab({"nightly", "plan.toml", "--out", "night"}).status, 4);
+  EXPECT_EQ(Night("night")["trials"].at(0)["rig_errors"], json::array());
+}
+
 TEST_F(Nightly, ARigErrorIsTriedOnceMoreAndRecorded) {
   // A QEMU that fails to start the first client.
   const std::string qemu = Given("bin/qemu-system-x86_64", R"(#!/bin/sh

@@ -64,6 +64,15 @@ TEST(Outcome, AScenarioMayAskForOtherEvidence) {
   EXPECT_EQ(after(2, {.order = 4}), Outcome::kNotExercised);
 }
 
+TEST(Outcome, AStallWithNoFailedAllocationLacksItsEvidence) {
+  for (const uint64_t failures : {0, 1}) {
+    Trial trial{.allocation_failures = failures};
+    Classify({.pressure = {.kind = "module"}}, trial);
+    EXPECT_EQ(trial.outcome, Outcome::kStalled);
+    EXPECT_EQ(trial.missing_evidence.empty(), failures > 0);
+  }
+}
+
 TEST(Outcome, InjectedPressureIsShownByItsCount) {
   const Scenario scenario{.pressure = {.kind = "fail_page_alloc"}};
   EXPECT_EQ(OutcomeAfter([](Trial& t) { t.pressure.injected = 1; }, scenario), Outcome::kClean);

@@ -41,6 +41,13 @@ TEST(Expectations, TheFateOfALossIsHeldTo) {
   EXPECT_EQ(verdict("none", Fate::kReported), Verdict::kUnexpected);
 }
 
+TEST(Expectations, AFileThatWasNeverCheckedIsNotWhole) {
+  fraglab::Run run = RunOf({{"stock", "ss"}, {"patched", ".."}});
+  run.scenarios[0].settings["expect.fate"] = "none";
+  Judge(run);
+  EXPECT_EQ(run.scenarios[0].verdict, Verdict::kInconclusive);
+}
+
 TEST(Expectations, AFailureWithoutItsEvidenceProvesNothing) {
   fraglab::Run run = RunOf({{"stock", "hh"}});
   EXPECT_EQ(run.scenarios[0].verdict, Verdict::kAsExpected);
