@@ -27,8 +27,7 @@
 #define RNR_TIMER	20
 #define LATE_SECONDS	2.0
 #define LIMIT_SECONDS	30.0
-
-static char message[] = "after the receive";
+#define MESSAGE		"after the receive"
 
 static double now(void)
 {
@@ -87,7 +86,7 @@ static void receive_late(struct rdma_cm_id *listener)
 {
 	struct ibv_qp_attr timer = { .min_rnr_timer = RNR_TIMER };
 	struct rdma_conn_param param = { };
-	char buffer[sizeof(message)] = "";
+	char buffer[sizeof(MESSAGE)] = "";
 	struct rdma_cm_id *id;
 	struct ibv_mr *mr;
 	double until;
@@ -105,7 +104,7 @@ static void receive_late(struct rdma_cm_id *listener)
 		;
 	if (!peer_left(id, 0)) {
 		check(rdma_post_recv(id, NULL, buffer, sizeof(buffer), mr), "rdma_post_recv");
-		if (await_completion(id->recv_cq).status || strcmp(buffer, message))
+		if (await_completion(id->recv_cq).status || strcmp(buffer, MESSAGE))
 			error(1, 0, "the message did not arrive whole");
 		peer_left(id, LIMIT_SECONDS * 1000);
 	}
@@ -136,6 +135,7 @@ static bool send_at_once(const char *address, int count)
 	enum ibv_wc_status wanted = count == FOR_EVER ? IBV_WC_SUCCESS : IBV_WC_RNR_RETRY_EXC_ERR;
 	struct rdma_cm_id *id = connect_with(address, count);
 	enum ibv_wc_status status;
+	char message[] = MESSAGE;
 	struct ibv_mr *mr;
 	double start;
 

@@ -244,9 +244,8 @@ void LogReader::TakeTraceLine(std::string_view text) {
     const std::string_view rest = text.substr(at + 5);
     const size_t end = std::min({rest.find(" Not "), rest.find(" Tainted"), rest.find(" Kdump")});
     comm_ = rest.substr(0, end == kNone ? rest.find(' ') : end).substr(0, 32);
-  } else if (stack_.decided() && text.starts_with("dump_stack")) {
-    EndTrace();
-  } else if (!stack_.empty() && (text.find("all Trace:") != kNone ||
+  } else if (!stack_.empty() && ((stack_.decided() && text.starts_with("dump_stack")) ||
+                                 text.find("all Trace:") != kNone ||
                                  text.find("all trace:") != kNone || text.starts_with("Mem-") ||
                                  text.starts_with("</TASK>") || text.starts_with("---[ end"))) {
     EndTrace();

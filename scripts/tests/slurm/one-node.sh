@@ -12,6 +12,8 @@ if [[ ${1-} != --inside ]]; then
 	exec unshare --net "$0" --inside
 fi
 ip link set lo up
+# Slurm resolves with AI_ADDRCONFIG, for which 127.0.0.1 alone is no IPv4.
+ip address add 127.0.0.2/8 dev lo
 
 start_cluster() {
 	mkdir state spool
@@ -33,7 +35,7 @@ start_cluster() {
 	EOF
 	export SLURM_CONF=$PWD/slurm.conf
 	daemons=()
-	trap 'scancel --partition all; kill "${daemons[@]}"; wait' EXIT
+	trap 'scancel --partition all || true; kill "${daemons[@]}"; wait' EXIT
 	munged --foreground --force --key-file "$PWD/munge.key" --socket "$PWD/munge.socket" \
 		--pid-file "$PWD/munged.pid" --seed-file "$PWD/munged.seed" &
 	daemons+=($!)
@@ -67,7 +69,7 @@ test_shards_run_as_an_array_and_are_merged() {
 	local night merge
 	start_cluster
 	echo "scenarios = ['nfsd-read-stall']"$'\ntrials = 2' >'my plan.toml'
-	read -r night merge < <("$project/scripts/slurm-nightly" 'my plan.toml' 2 'my nights')
+	read -r merge night < <("$project/scripts/slurm-nightly" 'my plan.toml' 2 'my nights')
 	await 2400 queue_is_empty
 	tail "$night"/logs/*
 	scontrol show job "$merge" | grep ExitCode=0:0
