@@ -95,8 +95,9 @@ std::string Signature(const Oops& oops) {
   for (const std::string_view line : Lines(oops.text)) {
     if (std::string function; RE2::PartialMatch(Message(line), frame, &function) &&
                               !RE2::FullMatch(function, reporting)) {
-      return signature.find(function) == std::string::npos ? signature + " in " + function
-                                                           : signature;
+      return signature.find(function) == std::string::npos
+                 ? signature.append(" in ").append(function)
+                 : signature;
     }
   }
   return signature;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "report/evidence.h"
 #include "report/layout.h"
 #include "report/page.h"
@@ -93,9 +95,8 @@ std::string IndexHtml(std::span<const NightSummary> nights) {
                   {"rows", Each(own, RowView)}};
   };
   Data list(Data::type::list);
-  for (auto night = nights.rbegin(); night != nights.rend(); ++night) {
-    list.push_back(NightView(*night));
-  }
+  std::for_each(nights.rbegin(), nights.rend(),
+                [&](const NightSummary& night) { list.push_back(NightView(night)); });
   return Render(kTemplate, Object{{"latest", NightView(nights.back())},
                                   {"troubles", Each(nights.back().troubles, Text)},
                                   {"sections", Each(kHeadings, section)},
