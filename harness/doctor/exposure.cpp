@@ -81,8 +81,7 @@ void Predict(const Host& host, Exposure& exposure) {
     exposure.free_blocks = FreeBlocks(host, exposure.order);
   }
   if (exposure.order > kCostlyOrder && !exposure.fixed) {
-    const bool gives_up =
-        exposure.mount != nullptr && exposure.mount->Soft() && !exposure.mount->Has("ro");
+    const bool gives_up = exposure.mount != nullptr && exposure.mount->GivesUp();
     exposure.result = gives_up ? "holes" : "stall";
     exposure.result_if_cache_full = udp ? "safe" : exposure.result;
   }

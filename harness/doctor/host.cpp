@@ -19,6 +19,11 @@ std::string Share::Transport() const {
   return "tcp";
 }
 
+bool Share::GivesUp() const {
+  const bool v4 = Get("vers").starts_with('4') || Get("nfsvers").starts_with('4');
+  return Soft() && !Has("ro") && (!v4 || Transport() == "udp");
+}
+
 void Host::Add(const std::string& counter, int64_t amount) {
   counters[counter] = std::min<int64_t>(Count(counter) + amount, kLargest);
 }

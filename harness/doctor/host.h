@@ -64,6 +64,8 @@ struct Share {
   std::string Get(const std::string& option) const { return Has(option) ? options.at(option) : ""; }
   // Of a mount: tcp, udp or rdma.
   std::string Transport() const;
+  // Whether a WRITE that cannot be sent ends in an error. NFSv4 waits while it is connected.
+  bool GivesUp() const;
   bool Soft() const { return Has("soft") || Has("softerr"); }
 };
 

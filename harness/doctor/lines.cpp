@@ -23,7 +23,10 @@ bool IsPlain(unsigned char c) {
 }
 
 std::string_view Unindented(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(' '), text.size()));
+  while (text.starts_with(' ')) {
+    text.remove_prefix(1);
+  }
+  return text;
 }
 
 std::string_view WithoutStrays(std::string_view line, std::string& scratch) {
@@ -44,9 +47,10 @@ std::string_view WithoutStrays(std::string_view line, std::string& scratch) {
 size_t SyslogLength(std::string_view text) {
   const std::string_view head = text.substr(0, kLongestTag);
   const size_t colon = head.find(':');
-  if (colon < 2 || colon == kNone || head.size() < colon + 7 || head.find_first_of("[\"") < colon ||
-      head[colon + 3] != ':' || !IsDigit(head[colon - 1]) || !IsDigit(head[colon + 1]) ||
-      !IsDigit(head[colon + 5]) || (head[colon + 6] == ':') || colon > 24) {
+  if (colon < 2 || colon == kNone || head.size() < colon + 7 ||
+      std::min(head.find('['), head.find('"')) < colon || head[colon + 3] != ':' ||
+      !IsDigit(head[colon - 1]) || !IsDigit(head[colon + 1]) || !IsDigit(head[colon + 5]) ||
+      (head[colon + 6] == ':') || colon > 24) {
     return 0;
   }
   // Any other tag says who speaks, and so stays in the text.
@@ -70,7 +74,7 @@ size_t StampLength(std::string_view text) {
     const bool caller =
         inside.size() > 1 && (inside[0] == 'T' || inside[0] == 'C') && IsDigit(inside[1]);
     return !inside.empty() && IsDigit(inside.back()) &&
-                   (caller || inside.find_first_of(".:") != kNone)
+                   (caller || inside.find('.') != kNone || inside.find(':') != kNone)
                ? end + 1
                : 0;
   }

@@ -236,8 +236,9 @@ void LogReader::TakeBootEvent(const Message& message, const std::string& squeeze
 }
 
 void LogReader::TakeTraceLine(std::string_view text) {
-  if (const size_t at = text.substr(0, 80).find("omm: ");
-      at != kNone && std::min(text.find("ID: "), text.find("Pid: ")) < at) {
+  // Each search starts with a rare letter, which keeps it quick.
+  if (const size_t at = text.find("omm: ", std::min(text.find("PID: "), text.find("Pid: ")));
+      at != kNone) {
     if (!stack_.empty()) {
       EndTrace();
     }
@@ -245,8 +246,8 @@ void LogReader::TakeTraceLine(std::string_view text) {
     const size_t end = std::min({rest.find(" Not "), rest.find(" Tainted"), rest.find(" Kdump")});
     comm_ = rest.substr(0, end == kNone ? rest.find(' ') : end).substr(0, 32);
   } else if (!stack_.empty() && ((stack_.decided() && text.starts_with("dump_stack")) ||
-                                 text.find("all Trace:") != kNone ||
-                                 text.find("all trace:") != kNone || text.starts_with("Mem-") ||
+                                 text.find("Call Trace:") != kNone ||
+                                 text.ends_with("Call trace:") || text.starts_with("Mem-") ||
                                  text.starts_with("</TASK>") || text.starts_with("---[ end"))) {
     EndTrace();
   }

@@ -62,7 +62,7 @@ std::string MirrorScenario(const Host& host) {
   const bool client = worst.mount != nullptr;
   const Share mount = client ? *worst.mount : Share();
   const bool fails = worst.order > kCostlyOrder;
-  const char* stock = !fails ? "clean" : mount.Soft() ? "corrupt" : "stalled";
+  const char* stock = !fails ? "clean" : mount.GivesUp() ? "corrupt" : "stalled";
   return fmt::format(
       R"(description = "The link and NFS {role} of a host that fraglab doctor examined"
 

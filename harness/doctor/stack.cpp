@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <map>
 #include <utility>
 
@@ -65,7 +64,8 @@ Role RoleOf(std::string_view name) {
 }
 
 bool InSymbol(unsigned char c) {
-  return std::isalnum(c) != 0 || c == '_' || c == '.';
+  return (c >= 'a' && c <= 'z') || c == '_' || c == '.' || (c >= '0' && c <= '9') ||
+         (c >= 'A' && c <= 'Z');
 }
 
 // Where the symbol that ends at `end` starts.
@@ -109,7 +109,7 @@ void Stack::Walk::Add(std::string_view function) {
 
 void Stack::AddFrame(std::string_view before, std::string_view function) {
   ++frames_;
-  if (past_interrupt_) {
+  if (past_interrupt_ || (sure_.path && !sure_.by_socket)) {
     return;
   }
   function = function.substr(0, function.find('.', 1));
@@ -143,7 +143,7 @@ bool Stack::AddLine(std::string_view text) {
     const std::string_view lead = text.substr(std::min(done, start), start - std::min(done, start));
     // RHEL 4 has "{name+768}" and "{:module:name+768}".
     if (start < plus && (text.substr(plus).starts_with("+0x") || lead.find('{') != kNone) &&
-        !HasAny(lead, {"RIP:", "EIP", "pc :", "lr :"})) {
+        (lead.empty() || !HasAny(lead, {"RIP:", "EIP", "pc :", "lr :"}))) {
       note_interrupt(lead);
       AddFrame(lead, text.substr(start, plus - start));
       done = plus;

@@ -180,6 +180,8 @@ TEST(Exposure, FollowsTheLinkTheMountAndTheKernel) {
   EXPECT_THAT(Predictions(exposed), ElementsAre("holes A5"));
   EXPECT_THAT(Predictions(Node("hard,udp", false)), ElementsAre("stall A5"));
   EXPECT_THAT(Predictions(Node("hard", false)), ElementsAre("stall C5"));
+  EXPECT_THAT(Predictions(Node("soft,vers=3", false)), ElementsAre("holes C5"));
+  EXPECT_THAT(Predictions(Node("soft,vers=4.2", false)), ElementsAre("stall C5"));
   EXPECT_THAT(Predictions(Node("soft,udp", true)), ElementsAre("safe 0"));
   EXPECT_THAT(Predictions(Node("proto=rdma", false)), ElementsAre("safe 0"));
   EXPECT_THAT(Predictions(Node("soft,udp,addr=10.1.1.1", false)), ElementsAre("safe A0"));

@@ -49,7 +49,8 @@ TEST_F(Bisect, FindsAPlantedRegression) {
   WriteFile(scenario,
             "workload.size = '4M'\nmount.wsize = '32K'\nevidence.allocation_failures = 0\n");
   Git({"bisect", "start", "HEAD", "HEAD~5"});
-  const std::string log = Git({"bisect", "run", FRAGLAB, "bisect", scenario, "--rate", "0.95"});
+  const std::string log =
+      Git({"bisect", "run", FRAGLAB, "bisect", scenario, "--rate", "0.95", "-j", "1"});
   EXPECT_THAT(log, HasSubstr("skip: the stock kernel does not build"));
   EXPECT_THAT(log, HasSubstr("good: 2 clean trials"));
   EXPECT_THAT(log, HasSubstr("is the first bad commit"));
