@@ -54,6 +54,8 @@ void Kbuild::Make(const std::vector<std::string>& arguments) const {
 
 void Kbuild::Run(const std::vector<std::string>& argv) const {
   Command command = Tool(argv, tree_);
+  // Otherwise each miss runs the preprocessor twice.
+  command.env["CCACHE_DEPEND"] = "1";
   command.env["CCACHE_DIR"] = CacheDir() / "ccache";
   command.env["CCACHE_MAXSIZE"] = "10G";
   command.env["CCACHE_NOHASHDIR"] = "1";
