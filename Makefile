@@ -2,10 +2,12 @@
 # Each target installs what it lacks. The kernel's `make M=` reads Kbuild, not this file.
 
 QUICK_TESTS = build/tests/test-* build/e2e/cli scripts/tests/*.sh
-SLOW_TESTS = scripts/tests/series.sh --real build/e2e/browser build/e2e/guests build/e2e-doctor
+SLOW_TESTS = scripts/tests/series.sh --real build/e2e/browser build/e2e/guests build/e2e-doctor \
+	scripts/tests/installed/package.sh
 FULL_TESTS = scripts/tests/series.sh --real=7.3 build/e2e-full build/e2e/mutants
 BASES = 6.12 7.3
 BASE = 7.3
+PREFIX = /usr/local
 FUZZ_SECONDS = 600
 OUT = results/series-$(BASE)
 
@@ -16,7 +18,7 @@ define build
 @cmake --build build --target fraglab fraglab-agent $(2)
 endef
 
-.PHONY: all run test-quick test test-full test-slurm mutants fuzz bench lint check-patches export clean
+.PHONY: all run install deb static test-quick test test-full test-slurm mutants fuzz bench lint check-patches export clean
 .NOTPARALLEL:
 
 all:
@@ -27,15 +29,30 @@ run:
 	$(call build,run)
 	build/fraglab run $(ARGS)
 
+# For example: make install PREFIX=~/.local
+install:
+	$(call build,run,man)
+	cmake --install build --strip --prefix "$(patsubst ~/%,$(HOME)/%,$(PREFIX))"
+
+deb:
+	$(call build,deb,man)
+	cd build && cpack
+
+# build/static/node/fraglab has write, verify, scan and doctor, and needs no other file.
+static:
+	@scripts/setup build
+	@test -f build/static/build.ninja || cmake -S harness -B build/static -G Ninja -DFRAGLAB_STATIC=ON
+	cmake --build build/static --target fraglab-node
+
 test-quick:
 	$(call build,build,unit-tests e2e-cli)
 	@scripts/test $(QUICK_TESTS)
 
-test:
+test: deb static
 	$(call build,test,unit-tests e2e-cli e2e-browser e2e-guests e2e-doctor)
 	@scripts/test $(QUICK_TESTS) $(SLOW_TESTS)
 
-test-full:
+test-full: deb static
 	$(call build,test,unit-tests e2e-cli e2e-browser e2e-guests e2e-doctor e2e-full e2e-mutants)
 	@scripts/test $(QUICK_TESTS) $(SLOW_TESTS) $(FULL_TESTS)
 

@@ -16,8 +16,22 @@ cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH FRAGLAB_SOURCE_DIR)
 find_package(Threads REQUIRED)
 find_package(GTest REQUIRED)
 find_package(PkgConfig REQUIRED)
+option(FRAGLAB_STATIC "Only for fraglab-node, in a build folder of its own")
+if(FRAGLAB_STATIC)
+  set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  set(PKG_CONFIG_ARGN --static)
+  # Debian has no libfmt.a.
+  add_compile_definitions(FMT_HEADER_ONLY)
+  add_library(PkgConfig::fmt INTERFACE IMPORTED)
+endif()
 foreach(library fmt libarchive libxxhash pugixml re2 tomlplusplus)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
+endforeach()
+
+# A program finds the project's files through a link beside it.
+foreach(folder . tests e2e)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  file(CREATE_LINK ${FRAGLAB_SOURCE_DIR} ${PROJECT_BINARY_DIR}/${folder}/fraglab-data SYMBOLIC)
 endforeach()
 
 # A stage is a folder, built as a library that links only the stages before it.
@@ -33,11 +47,6 @@ function(unit_test name library)
 endfunction()
 function(stage name)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
-  if(NOT sources)
-    add_library(${name} INTERFACE)
-    target_link_libraries(${name} INTERFACE ${ARGN})
-    return()
-  endif()
   add_library(${name} STATIC ${sources})
   target_link_libraries(${name} PUBLIC ${ARGN})
   file(GLOB tests CONFIGURE_DEPENDS tests/${name}/*.cpp)
@@ -65,18 +74,20 @@ stage(guest image evidence)
 stage(trial scenario guest)
 stage(verdict result)
 stage(report verdict scan doctor PkgConfig::pugixml)
+stage(field report)
+set_source_files_properties(field/program.cpp PROPERTIES
+  COMPILE_DEFINITIONS FRAGLAB_VERSION="${PROJECT_VERSION}")
 stage(campaign trial report)
 
-# The pages' templates and style are compiled in, as raw strings.
-foreach(name files.html.mustache index.html.mustache report.html.mustache page.css)
-  file(READ report/${name} page)
+# The pages' templates and style, and the man page, are compiled in, as raw strings.
+foreach(path report/files.html.mustache report/index.html.mustache report/report.html.mustache
+    report/page.css cli/fraglab.1.roff)
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} page)
   file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"page(@page@)page\"" @ONLY)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/${name})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
 endforeach()
 target_include_directories(report PRIVATE ${PROJECT_BINARY_DIR}/embedded)
-
-set_source_files_properties(util/paths.cpp PROPERTIES
-  COMPILE_DEFINITIONS FRAGLAB_SOURCE_DIR="${FRAGLAB_SOURCE_DIR}")
 
 file(GLOB sources CONFIGURE_DEPENDS agent/*.cpp)
 add_executable(fraglab-agent ${sources})
@@ -86,10 +97,19 @@ target_link_options(fraglab-agent PRIVATE -Wl,--as-needed)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fraglab ${sources})
-target_link_libraries(fraglab campaign)
+target_link_libraries(fraglab campaign field)
+target_include_directories(fraglab PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 add_dependencies(fraglab fraglab-agent)
-set_source_files_properties(cli/main.cpp cli/file_options.cpp cli/guest_options.cpp PROPERTIES
-  COMPILE_OPTIONS -O0 COMPILE_DEFINITIONS FRAGLAB_VERSION="${PROJECT_VERSION}")
+
+add_executable(fraglab-node EXCLUDE_FROM_ALL node/main.cpp)
+target_link_libraries(fraglab-node field -static -s)
+set_target_properties(fraglab-node PROPERTIES OUTPUT_NAME fraglab RUNTIME_OUTPUT_DIRECTORY node)
+
+# CLI11 takes long to optimise.
+set_source_files_properties(cli/declare.cpp cli/main.cpp cli/manual.cpp field/declare.cpp
+  field/program.cpp node/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+include(${FRAGLAB_SOURCE_DIR}/packaging/install.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(fraglab-bench EXCLUDE_FROM_ALL ${sources})

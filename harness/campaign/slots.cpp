@@ -22,6 +22,11 @@ bool Runs(const Subject& subject, const Scenario& part, const std::string& varia
   return part.expect.contains(variant) || (!by_expectation && RunsAll(subject.machines, variant));
 }
 
+bool NeedsRig(const Subject& subject) {
+  return std::ranges::any_of(subject.scenario.Parts(),
+                             [](const Scenario& part) { return part.link.type == "ipoib"; });
+}
+
 // With the paths as the user gave them.
 std::vector<std::string> CommandOf(const Subject& subject, const Scenario& part) {
   const KernelRequest& kernels = subject.machines.kernels;
@@ -31,6 +36,12 @@ std::vector<std::string> CommandOf(const Subject& subject, const Scenario& part)
   }
   if (kernels.fix_series) {
     argv.insert(argv.end(), {"--series", *kernels.fix_series});
+  }
+  if (!kernels.baseline.empty()) {
+    argv.insert(argv.end(), {"--baseline", kernels.baseline});
+  }
+  for (const fs::path& fragment : kernels.kconfig) {
+    argv.insert(argv.end(), {"--kconfig", fragment});
   }
   if (kernels.debug) {
     argv.emplace_back("--debug");
@@ -75,8 +86,10 @@ Trial PlanTrial(const Slot& slot, const Turn& turn, const std::vector<std::strin
 
 Subject LoadSubject(const std::string& name_or_path, const GuestOptions& options) {
   const Scenario scenario = LoadScenario(name_or_path, options.overrides, options.case_name);
-  return {options.machines.kernels.debug ? ForDebugKernel(scenario) : scenario, options.overrides,
-          options.machines};
+  Subject subject{options.machines.kernels.debug ? ForDebugKernel(scenario) : scenario,
+                  options.overrides, options.machines};
+  subject.machines.kernels.needs_rig = NeedsRig(subject);
+  return subject;
 }
 
 bool RunsAll(const MachineOptions& machines, const std::string& variant) {
@@ -95,6 +108,7 @@ MachineOptions WithVariants(MachineOptions machines, std::span<const Subject> su
       }
     }
   }
+  machines.kernels.needs_rig = std::ranges::any_of(subjects, NeedsRig);
   std::set<std::string> seen;
   std::erase_if(variants, [&](const std::string& name) { return !seen.insert(name).second; });
   return machines;
@@ -111,7 +125,8 @@ void Announce(const Subject& subject, uint64_t rounds, Run& run) {
 
 void Announce(const std::vector<Bootable>& variants, const std::string& kernel, Run& run) {
   for (const auto& [built, machine] : variants) {
-    run.variants.push_back({built.variant, built.release, built.key, built.patches, kernel});
+    run.variants.push_back(
+        {built.variant, built.release, built.key, built.patches, kernel, built.commit});
     run.accelerator = machine.accelerator;
     run.debug = machine.debug;
   }

@@ -39,7 +39,7 @@ using Attempt = std::function<Outcome(const Trial& plan, const Scenario& scenari
 
 // Whether `variant` runs the suites, and every scenario.
 bool RunsAll(const MachineOptions& machines, const std::string& variant);
-// `machines`, with the variants that the subjects need, each once.
+// `machines`, with the variants that the subjects need, each once, and the rig if they need it.
 MachineOptions WithVariants(MachineOptions machines, std::span<const Subject> subjects);
 
 // Adds what is to run, and with which kernels, to the description of a run.

@@ -5,7 +5,6 @@
 
 #include "campaign/attempt.h"
 #include "cli/commands.h"
-#include "cli/print.h"
 #include "cli/run_folder.h"
 #include "kernel/cache.h"
 #include "kernel/series.h"

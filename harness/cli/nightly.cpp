@@ -7,7 +7,6 @@
 #include "campaign/night.h"
 #include "campaign/plan.h"
 #include "cli/commands.h"
-#include "cli/print.h"
 #include "cli/run_folder.h"
 #include "kernel/cache.h"
 #include "report/folder.h"
@@ -157,7 +156,8 @@ ExitCode NightlyCommand(const NightlyOptions& options) {
   return code;
 }
 
-ExitCode MergeCommand(const std::vector<fs::path>& shards, const fs::path& out, bool json) {
+ExitCode MergeCommand(const MergeOptions& options, bool json) {
+  const auto& [shards, out] = options;
   const Run joined = JoinShards(shards);
   for (const fs::path& shard : shards) {
     Require(!fs::exists(out) || !fs::equivalent(shard, out), "--out is one of the shards");
@@ -168,8 +168,8 @@ ExitCode MergeCommand(const std::vector<fs::path>& shards, const fs::path& out, 
   return Conclude(WriteMerged(joined, shards, CreateRunFolder(out, joined.started)), out, json);
 }
 
-ExitCode HistoryCommand(const fs::path& dir, size_t keep, bool json) {
-  const std::vector<NightSummary> nights = UpdateHistory(dir, keep);
+ExitCode HistoryCommand(const HistoryOptions& options, bool json) {
+  const std::vector<NightSummary> nights = UpdateHistory(options.dir, options.keep);
   Print(json ? IndexJson(nights) : IndexText(nights));
   return nights.back().standing;
 }

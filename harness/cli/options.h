@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "campaign/slots.h"
-#include "integrity/plan.h"
 
 namespace fraglab {
 
@@ -28,6 +27,7 @@ struct RunOptions {
   std::optional<bool> suites;
   std::vector<std::string> suite_names;
   std::optional<unsigned> trials;
+  bool fresh = false;
 };
 
 struct ShellOptions {
@@ -35,6 +35,7 @@ struct ShellOptions {
   std::string scenario = "sparse-write";
   std::string variant = "patched";
   std::string guest = "client";
+  bool gdb = false;
 };
 
 struct NightlyOptions {
@@ -47,6 +48,22 @@ struct NightlyOptions {
   bool build_only = false;
 };
 
+struct ReportOptions {
+  fs::path dir;
+  bool text = false;
+  std::string kcidb_origin;
+};
+
+struct MergeOptions {
+  std::vector<fs::path> shards;
+  fs::path out;
+};
+
+struct HistoryOptions {
+  fs::path dir;
+  unsigned keep = 0;
+};
+
 struct BisectOptions {
   Session session;
   GuestOptions guests = {.machines = {.kernels = {.source = "."}}};
@@ -56,44 +73,6 @@ struct BisectOptions {
   double rate = 0.5;
   fs::path known;
   double confidence = 0.99;
-};
-
-struct DoctorOptions {
-  std::vector<std::string> files;
-  fs::path root;
-  fs::path collect;
-  fs::path scenario;
-  std::optional<std::string> interval;
-  std::string wait;
-  std::string timeout = "60";
-  bool json = false;
-};
-
-struct WriteCommandOptions {
-  fs::path file;
-  WritePlan plan;
-  fs::path journal;
-  bool force = false;
-};
-
-struct FileOutput {
-  bool json = false;
-  fs::path html;
-};
-
-struct VerifyOptions {
-  std::vector<fs::path> files;
-  fs::path journal;
-  std::optional<FileSpec> file;
-  bool uncached = false;
-  FileOutput output;
-};
-
-struct ScanOptions {
-  std::vector<fs::path> paths;
-  uint64_t least = 4096;
-  fs::path against;
-  FileOutput output;
 };
 
 }  // namespace fraglab

@@ -1,23 +1,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <mutex>
 #include <set>
 
+#include "campaign/agenda.h"
 #include "campaign/attempt.h"
-#include "campaign/ledger.h"
-#include "campaign/slots.h"
 #include "cli/commands.h"
-#include "cli/print.h"
 #include "cli/run_folder.h"
 #include "kernel/cache.h"
-#include "report/folder.h"
-#include "trial/suite.h"
-#include "trial/trial.h"
 #include "util/interrupt.h"
-#include "util/parallel.h"
 #include "util/progress.h"
-#include "verdict/verdict.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -26,48 +19,6 @@ const std::vector<std::string> kDefaultScenarios = {"sparse-write", "nfsd-read-s
 
 // Unless more are asked for: a developer has other work for the machine.
 constexpr unsigned kMostJobs = 4;
-
-using Tasks = std::vector<std::function<void()>>;
-
-// Keeps run.json up to date, so that whatever has finished survives the process.
-class Recorder {
- public:
-  Recorder(Run run, fs::path dir) : run_(std::move(run)), dir_(std::move(dir)) {
-    Update([](Run&) {});
-  }
-
-  void Update(const std::function<void(Run&)>& change) {
-    const std::scoped_lock lock(mutex_);
-    change(run_);
-    run_.seconds = clock_.Elapsed().count();
-    Judge(run_);
-    WriteRunJson(run_, dir_);
-  }
-
-  // Results keep the order of their tasks, whichever ends first.
-  void Add(size_t task, const Suite& suite) {
-    Update([&](Run& run) {
-      const auto place = suite_tasks_.insert(task).first;
-      run.suites.insert(run.suites.begin() + std::distance(suite_tasks_.begin(), place), suite);
-    });
-  }
-  void Add(const Trial& trial) {
-    Update([&](Run& run) {
-      run.trials.push_back(trial);
-      SortTrials(run.trials);
-    });
-  }
-
-  const Run& run() const { return run_; }
-  const fs::path& dir() const { return dir_; }
-
- private:
-  std::mutex mutex_;
-  std::set<size_t> suite_tasks_;
-  Stopwatch clock_;
-  Run run_;
-  fs::path dir_;
-};
 
 std::vector<Subject> LoadSubjects(const RunOptions& options) {
   std::vector<Subject> subjects;
@@ -85,33 +36,12 @@ std::vector<Bootable> Prepare(const RunOptions& options, const std::vector<Subje
                               const std::vector<SuiteSpec>& suites) {
   MachineOptions machines = WithVariants(options.guests.machines, subjects);
   for (const SuiteSpec& suite : suites) {
+    machines.kernels.needs_rig |= suite.needs_rig;
     if (suite.from_kernel) {
       machines.kernels.kernel_selftests.push_back(suite.target);
     }
   }
   return PrepareVariants(machines);
-}
-
-void AddSuite(const SuiteSpec& spec, const Bootable& variant, Recorder& recorder, Tasks& tasks) {
-  tasks.emplace_back([&, task = tasks.size()] {
-    const Suite suite = RunSuite(spec, variant.kernel.variant, variant.machine, recorder.dir());
-    Say(fmt::format("{} {} on {}: {} of {} passed ({:.0f} s) {}", suite.kind, suite.name,
-                    suite.variant,
-                    std::ranges::count(suite.cases, CaseStatus::kPass, &SuiteCase::status),
-                    suite.cases.size(), suite.seconds, suite.error));
-    recorder.Add(task, suite);
-  });
-}
-
-void AddTurn(const Slot& slot, const Turn& turn, Recorder& recorder, Tasks& tasks) {
-  tasks.emplace_back([&, turn] {
-    RunSlot(slot, turn, [&](const Trial& plan, const Scenario& scenario) {
-      const Trial trial = RunTrial(plan, scenario, slot.machine, recorder.dir());
-      recorder.Add(trial);
-      SayOutcome(trial);
-      return trial.outcome;
-    });
-  });
 }
 
 }  // namespace
@@ -134,36 +64,28 @@ ExitCode RunCommand(const RunOptions& options) {
   }
   Recorder recorder(plan, CreateRunFolder(options.session.out, plan.started));
 
-  Tasks tasks;
-  for (const SuiteSpec& suite : suites) {
-    for (const Bootable& variant : variants) {
-      if (RunsAll(options.guests.machines, variant.kernel.variant)) {
-        AddSuite(suite, variant, recorder, tasks);
-      }
-    }
-  }
-  const size_t suite_tasks = tasks.size();
+  std::vector<Bootable> testers = variants;
+  std::erase_if(testers, [&](const Bootable& variant) {
+    return !RunsAll(options.guests.machines, variant.kernel.variant);
+  });
+  Agenda agenda(recorder, options.fresh);
+  agenda.AddSuites(suites, testers);
+  const size_t suite_runs = agenda.size();
   for (size_t i = 0; i < subjects.size(); ++i) {
-    for (uint64_t round = 1; round <= plan.scenarios[i].planned_trials; ++round) {
-      for (const Slot& slot : slots[i]) {
-        AddTurn(slot, {tasks.size(), round, plan.seed, options.session.program}, recorder, tasks);
-      }
-    }
+    agenda.AddTrials(slots[i], plan.scenarios[i].planned_trials, options.session.program);
   }
-  Say(fmt::format("running {} suites and {} trials with {}, seed {}", suite_tasks,
-                  tasks.size() - suite_tasks, plan.accelerator, plan.seed));
+  Say(fmt::format("running {} and {} with {}, seed {}", Counted(suite_runs, "suite"),
+                  Counted(agenda.size() - suite_runs, "trial"), plan.accelerator, plan.seed));
   try {
-    const unsigned usual = std::min(TrialsAtOnce(subjects, plan.debug), kMostJobs);
-    RunParallel(
-        tasks.size(), [&](size_t task) { tasks[task](); }, options.session.jobs.value_or(usual));
+    agenda.Run(
+        options.session.jobs.value_or(std::min(TrialsAtOnce(subjects, plan.debug), kMostJobs)));
   } catch (const Error&) {
     if (Interrupted()) {
-      Conclude(recorder.run(), recorder.dir(), options.session.json);
+      Conclude(recorder.Close(false), recorder.dir(), options.session.json);
     }
     throw;
   }
-  recorder.Update([](Run& run) { run.complete = true; });
-  return Conclude(recorder.run(), recorder.dir(), options.session.json);
+  return Conclude(recorder.Close(true), recorder.dir(), options.session.json);
 }
 
 }  // namespace fraglab

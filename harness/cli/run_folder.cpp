@@ -4,7 +4,11 @@
 
 #include <random>
 
+#include "report/closing.h"
+#include "report/folder.h"
+#include "result/json.h"
 #include "util/progress.h"
+#include "verdict/verdict.h"
 
 namespace fraglab {
 namespace {
@@ -52,6 +56,13 @@ fs::path CreateRunFolder(const fs::path& out, const std::string& started, const 
   fs::create_directory_symlink(folder.filename(), scratch.path() / "latest");
   fs::rename(scratch.path() / "latest", results / "latest");
   return folder;
+}
+
+ExitCode Conclude(const Run& run, const fs::path& run_dir, bool json) {
+  WriteReports(run, run_dir);
+  Say("the report is " + (run_dir / "report.html").string());
+  Print(json ? ToJson(run) : ClosingText(run));
+  return ExitCodeOf(run);
 }
 
 }  // namespace fraglab

@@ -1,3 +1,4 @@
+// The beginning and the end of a command that leaves a run folder.
 #pragma once
 
 #include "cli/options.h"
@@ -12,5 +13,8 @@ Run BeginRun(const Session& session);
 // is fine; an earlier run is first moved aside, to a subfolder.
 fs::path CreateRunFolder(const fs::path& out, const std::string& started,
                          const fs::path& results = "results");
+
+// Writes the run's reports, prints its closing table or its JSON, and returns its exit code.
+ExitCode Conclude(const Run& run, const fs::path& run_dir, bool json);
 
 }  // namespace fraglab

@@ -2,7 +2,7 @@
 #include <termios.h>
 
 #include "cli/commands.h"
-#include "cli/print.h"
+#include "guest/gdb.h"
 #include "kernel/cache.h"
 #include "trial/nfs.h"
 #include "trial/rig.h"
@@ -27,12 +27,15 @@ class SavedTerminal {
   bool valid_;
 };
 
-ExitCode RunScript(Guest& guest, const std::string& script) {
-  guest.Write("/tmp/script", script);
-  const Output output = guest.Capture({"bash", "/tmp/script"}, Seconds::max());
+ExitCode Relay(const Output& output) {
   Print(output.out);
   WriteAll(STDERR_FILENO, output.err, "standard error");
   return output.status == 0 ? ExitCode::kOk : ExitCode::kFinding;
+}
+
+ExitCode RunScript(Guest& guest, const std::string& script) {
+  guest.Write("/tmp/script", script);
+  return Relay(guest.Capture({"bash", "/tmp/script"}, Seconds::max()));
 }
 
 }  // namespace
@@ -41,7 +44,7 @@ ExitCode ShellCommand(ShellOptions options) {
   const Scenario scenario = LoadSubject(options.scenario, options.guests).scenario.Parts().front();
   options.guests.machines.kernels.variants = {options.variant};
   const CacheLock cache;
-  const Machine machine = MachineFor(PrepareVariants(options.guests.machines).at(0), scenario);
+  const Bootable variant = PrepareVariants(options.guests.machines).at(0);
 
   const SavedTerminal terminal;
   const std::string script = terminal.valid() ? "" : ReadAll(STDIN_FILENO, "standard input");
@@ -50,9 +53,19 @@ ExitCode ShellCommand(ShellOptions options) {
   fs::create_directories(logs);
   Say(fmt::format("booting {} guests as for {}; their consoles are in {}", options.variant,
                   scenario.name, logs.string()));
-  Rig rig(scenario, machine, logs, terminal.valid() ? options.guest : "");
+  Rig rig(scenario, MachineFor(variant, scenario), logs,
+          {.interactive = terminal.valid() ? options.guest : "",
+           .debugged = options.gdb ? options.guest : ""});
   rig.BringUp();
   Say(fmt::format("the server's {} is mounted on the client's {}", kExportDir, kMountDir));
+  if (options.gdb) {
+    const fs::path commands = fs::absolute(logs / "attach.gdb");
+    WriteFile(commands, GdbScript(rig.guest(options.guest), variant.kernel.overlay));
+    if (!terminal.valid()) {
+      return Relay(Capture({{"gdb", "-nx", "-batch", "-x", commands, "-x", "/dev/stdin"}}, script));
+    }
+    Say("attach from another terminal with: " + ShellWords({"gdb", "-x", commands}));
+  }
   if (!terminal.valid()) {
     return RunScript(rig.guest(options.guest), script);
   }

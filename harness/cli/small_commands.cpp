@@ -4,11 +4,12 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.h"
-#include "cli/print.h"
+#include "cli/run_folder.h"
 #include "kernel/cache.h"
 #include "report/formats.h"
 #include "result/json.h"
 #include "scenario/load.h"
+#include "util/progress.h"
 #include "util/text.h"
 #include "verdict/verdict.h"
 
@@ -26,8 +27,8 @@ ExitCode ListCommand(bool json) {
   return ExitCode::kOk;
 }
 
-ExitCode ReportCommand(const fs::path& run_dir, bool json, bool text,
-                       const std::string& kcidb_origin) {
+ExitCode ReportCommand(const ReportOptions& options, bool json) {
+  const auto& [run_dir, text, kcidb_origin] = options;
   const Run run = LoadRun(run_dir);
   if (!text && kcidb_origin.empty()) {
     return Conclude(run, run_dir, json);

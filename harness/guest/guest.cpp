@@ -29,7 +29,7 @@ bool Guest::WaitUntil(const std::function<bool()>& ready, Seconds limit, Seconds
 }
 
 bool Guest::WaitForBoot(Seconds limit) {
-  return WaitUntil([&] { return vm_->channel().Greeted(); }, limit, Seconds(0.01));
+  return WaitUntil([&] { return vm_->Booted(); }, limit, Seconds(0.01));
 }
 
 Pending Guest::Begin(const json& request) {
@@ -107,15 +107,23 @@ void Guest::ScanForLeaks() {
   }
 }
 
-void Guest::PlugCable(bool in) {
-  if (!vm_->TellMonitor(in ? "set_link cable on" : "set_link cable off")) {
+void Guest::PlugCable(bool in) const {
+  Monitor(in ? "set_link cable on" : "set_link cable off");
+}
+
+std::string Guest::Monitor(const std::string& command) const {
+  const std::optional<std::string> answer = vm_->TellMonitor(command);
+  if (!answer) {
+    CheckRig();
     throw RigFailure(fmt::format("the monitor of the {}'s QEMU does not answer", name()));
   }
+  return *answer;
 }
 
 void Guest::Reset() {
   GuestSpec spec = vm_->spec();
-  spec.rebooted = true;
+  spec.log_goes_on = true;
+  spec.state.clear();
   vm_.emplace(spec);
 }
 

@@ -24,7 +24,8 @@ class Guest {
 
   explicit Guest(const GuestSpec& spec) : vm_(std::in_place, spec) {}
 
-  const std::string& name() const { return vm_->spec().name; }
+  const GuestSpec& spec() const { return vm_->spec(); }
+  const std::string& name() const { return spec().name; }
   // From now on, losing `peer` also ends this guest's waits.
   void Watch(const Guest& peer) { peer_ = &peer; }
 
@@ -51,7 +52,9 @@ class Guest {
   // On a debug kernel, has kmemleak look for leaks. It reports any on the console.
   void ScanForLeaks();
   // At once, however busy the guest is.
-  void PlugCable(bool in);
+  void PlugCable(bool in) const;
+  // A command for QEMU's monitor. Returns what it printed.
+  std::string Monitor(const std::string& command) const;
   // Cuts the power, and boots again with the same disk. No other thread may be using either guest.
   void Reset();
   // Gives the console a shell, and returns when that exits.

@@ -2,7 +2,6 @@
 
 #include "guest/accelerator.h"
 #include "image/initramfs.h"
-#include "util/paths.h"
 
 namespace fraglab {
 
@@ -13,7 +12,7 @@ std::vector<Bootable> PrepareVariants(const MachineOptions& options) {
   std::string accelerator = options.accelerator;
   for (const Kernel& kernel : BuildKernels(options.kernels)) {
     Machine machine{.vmlinux = kernel.vmlinux,
-                    .initramfs = BuildInitramfs(kernel, AgentPath()),
+                    .initramfs = BuildInitramfs(kernel),
                     .debug = options.kernels.debug};
     if (accelerator == "auto") {
       accelerator = ProbeAccelerator(machine);

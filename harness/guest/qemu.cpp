@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "kernel/tools.h"
 #include "util/clock.h"
 #include "util/interrupt.h"
 #include "util/process.h"
@@ -46,7 +47,8 @@ std::string KernelArguments(const GuestSpec& spec) {
       "no_timer_check pci=off hostname=" +
       spec.name;
   if (spec.machine.accelerator == "tcg") {
-    arguments += fmt::format(" tsc=reliable tsc_early_khz={}",
+    // TCG keeps its translations by virtual address, so at a random one each program is new to it.
+    arguments += fmt::format(" norandmaps tsc=reliable tsc_early_khz={}",
                              spec.machine.icount ? 1000000 : TscKilohertz());
   }
   return arguments + (spec.interactive ? " quiet" : "");
@@ -59,10 +61,7 @@ void RequireQemu() {
     Check({{kQemu, "--version"}});
   } catch (const Error& error) {
     ThrowIfInterrupted();
-    throw RigFailure(
-        fmt::format("QEMU is missing ({}). `make run` installs it, as does "
-                    "`apt-get install qemu-system-x86`",
-                    error.what()));
+    throw RigFailure(fmt::format("QEMU is missing ({}): {}", error.what(), SetupAdvice()));
   }
 }
 
@@ -87,13 +86,23 @@ std::vector<std::string> QemuCommand(const GuestSpec& spec) {
   add("-append", KernelArguments(spec));
   add("-chardev", fmt::format("stdio,id=console,signal={},logfile={},logappend={}",
                               spec.interactive ? "off" : "on", Escaped(spec.console_log),
-                              spec.rebooted ? "on" : "off"));
+                              spec.log_goes_on ? "on" : "off"));
   add("-serial", "chardev:console");
   add("-monitor", fmt::format("unix:{},server=on,wait=off", Escaped(spec.MonitorSocket())));
   add("-chardev",
       fmt::format("socket,id=agent,path={},server=on,wait=off", Escaped(spec.AgentSocket())));
   add("-device", "virtio-serial-device,max_ports=2");
   add("-device", "virtserialport,chardev=agent,name=fraglab.agent");
+  if (spec.gdb) {
+    add("-chardev",
+        fmt::format("socket,id=gdb,path={},server=on,wait=off", Escaped(spec.GdbSocket())));
+    add("-gdb", "chardev:gdb");
+  }
+  // A guest is saved while it is paused, but is to run when it has been restored.
+  add("-global", "migration.store-global-state=off");
+  if (!spec.state.empty()) {
+    add("-incoming", "exec:" + ShellWords({"cat", spec.state}));
+  }
   if (!spec.disk.empty()) {
     // Only the guest ever crashes, so its flushes need not reach the host's disk.
     add("-drive", "id=scratch,if=none,format=raw,cache=unsafe,file=" + Escaped(spec.disk));

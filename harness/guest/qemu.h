@@ -30,9 +30,12 @@ struct GuestSpec {
   fs::path console_log;
   bool interactive = false;  // the console is also the user's terminal
   fs::path disk;             // a raw image, or empty
-  bool rebooted = false;     // the console's log goes on
+  bool log_goes_on = false;  // the console's log is not started afresh
+  fs::path state;            // a saved guest to go on from, or empty
+  bool gdb = false;          // it has a stub, and may stand still for any time
 
   fs::path AgentSocket() const { return sockets / (name + ".agent"); }
+  fs::path GdbSocket() const { return sockets / (name + ".gdb"); }
   fs::path MonitorSocket() const { return sockets / (name + ".monitor"); }
 };
 

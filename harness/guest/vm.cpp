@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
 #include <sys/socket.h>
 
 #include "util/progress.h"
@@ -15,7 +14,7 @@ constexpr Seconds kStartLimit(30);
 constexpr Seconds kBootLimit(90);
 constexpr Seconds kSilenceLimit(15);
 constexpr Seconds kPanicLimit(5);
-constexpr int kMonitorMilliseconds = 5000;
+constexpr timeval kMonitorLimit = {.tv_sec = 10};
 constexpr Seconds kPoll(0.005);
 
 fs::path StderrPath(const GuestSpec& spec) {
@@ -55,8 +54,8 @@ void Vm::CheckAlive() const {
     throw GuestLost(fmt::format("the {} stopped{}", spec_.name, QemuComplaint()),
                     !qemu_.EndsBySignal() && QemuComplaint().empty());
   }
-  const Seconds limit = channel_->Greeted() ? kSilenceLimit : kBootLimit;
-  if (channel_->Silence() < limit) {
+  const Seconds limit = Booted() ? kSilenceLimit : kBootLimit;
+  if (spec_.gdb || channel_->Silence() < limit) {
     return;
   }
   TellMonitor("nmi");
@@ -67,15 +66,20 @@ void Vm::CheckAlive() const {
                   true);
 }
 
-bool Vm::TellMonitor(const std::string& command) const {
+std::optional<std::string> Vm::TellMonitor(const std::string& command) const {
   const Fd monitor = ConnectUnix(spec_.MonitorSocket());
+  ::setsockopt(monitor.get(), SOL_SOCKET, SO_RCVTIMEO, &kMonitorLimit, sizeof kMonitorLimit);
   const std::string line = command + "\n";
-  const bool sent =
-      ::send(monitor.get(), line.data(), line.size(), MSG_NOSIGNAL) == std::ssize(line);
+  if (::send(monitor.get(), line.data(), line.size(), MSG_NOSIGNAL) != std::ssize(line)) {
+    return std::nullopt;
+  }
   // QEMU drops what it has not read when the socket closes, and hangs up once it has read all.
   ::shutdown(monitor.get(), SHUT_WR);
-  pollfd hangup = {.fd = monitor.get(), .events = POLLRDHUP};
-  return sent && ::poll(&hangup, 1, kMonitorMilliseconds) > 0;
+  try {
+    return ReadAll(monitor.get(), "the monitor");
+  } catch (const Error&) {
+    return std::nullopt;
+  }
 }
 
 std::string Vm::QemuComplaint() const {

@@ -27,13 +27,15 @@ class Vm {
   explicit Vm(const GuestSpec& spec);
 
   const GuestSpec& spec() const { return spec_; }
+  // The agent has opened its port.
+  bool Booted() const { return channel_->Greeted() || !spec_.state.empty(); }
   Channel& channel() { return *channel_; }
 
   // Throws GuestLost. A hung guest is first made to panic, so that its console
   // shows where it was. Any thread may call this.
   void CheckAlive() const;
-  // Returns whether QEMU took it.
-  bool TellMonitor(const std::string& command) const;
+  // Returns QEMU's answer, if it took the command.
+  std::optional<std::string> TellMonitor(const std::string& command) const;
 
  private:
   std::string QemuComplaint() const;

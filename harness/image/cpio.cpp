@@ -8,17 +8,15 @@
 #include <memory>
 
 namespace fraglab {
-namespace {
 
-la_ssize_t Append(archive* /*writer*/, void* bytes, const void* data, size_t size) {
-  static_cast<std::string*>(bytes)->append(static_cast<const char*>(data), size);
-  return static_cast<la_ssize_t>(size);
+void Cpio::AddFile(const fs::path& path, std::string content) {
+  Add(path, {S_IFREG | 0644, std::move(content)});
 }
 
-}  // namespace
-
-void Cpio::AddFile(const fs::path& path, std::string content, bool executable) {
-  Add(path, {S_IFREG | (executable ? 0755U : 0644U), std::move(content)});
+void Cpio::AddCopy(const fs::path& path, const fs::path& from) {
+  const bool executable =
+      (fs::status(from).permissions() & fs::perms::owner_exec) != fs::perms::none;
+  Add(path, {.mode = S_IFREG | (executable ? 0755U : 0644U), .from = from});
 }
 
 void Cpio::AddFolder(const fs::path& path) {
@@ -45,8 +43,7 @@ void Cpio::Add(const fs::path& path, Entry entry) {
   entries_[path] = std::move(entry);
 }
 
-std::string Cpio::Archive() const {
-  std::string bytes;
+void Cpio::Write(const fs::path& file) const {
   const std::unique_ptr<archive, decltype(&archive_write_free)> writer(archive_write_new(),
                                                                        archive_write_free);
   const auto check = [&](la_ssize_t result) {
@@ -56,11 +53,12 @@ std::string Cpio::Archive() const {
     }
   };
   check(archive_write_set_format_cpio_newc(writer.get()));
-  check(archive_write_open(writer.get(), &bytes, nullptr, Append, nullptr));
+  check(archive_write_open_filename(writer.get(), file.c_str()));
   for (const auto& [path, entry] : entries_) {
     const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> header(archive_entry_new(),
                                                                                archive_entry_free);
-    const std::string_view content = S_ISREG(entry.mode) ? entry.data : std::string_view();
+    const std::string text = S_ISREG(entry.mode) ? entry.data : "";
+    const std::string content = entry.from.empty() ? text : ReadFile(entry.from);
     archive_entry_set_pathname(header.get(), path.relative_path().c_str());
     archive_entry_set_mode(header.get(), entry.mode);
     archive_entry_set_nlink(header.get(), 1);
@@ -73,7 +71,6 @@ std::string Cpio::Archive() const {
     check(archive_write_data(writer.get(), content.data(), content.size()));
   }
   check(archive_write_close(writer.get()));
-  return bytes;
 }
 
 }  // namespace fraglab

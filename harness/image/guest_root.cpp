@@ -2,26 +2,32 @@
 
 #include <sys/sysmacros.h>
 
+#include <fstream>
+
 namespace fraglab {
 namespace {
 
+bool IsElf(const fs::path& file) {
+  std::string magic(4, '\0');
+  std::ifstream(file).read(magic.data(), std::ssize(magic));
+  return magic == "\177ELF";
+}
+
 void Copy(Cpio& root, const Sysroot& packages, const fs::path& from, const fs::path& to) {
-  std::string content = ReadFile(from);
-  if (content.starts_with("\177ELF")) {
+  if (from.extension() != ".ko" && IsElf(from)) {
     for (const fs::path& library : packages.Libraries(from)) {
       if (!root.Contains(library)) {
-        root.AddFile(library, ReadFile(packages.Find(library)));
+        root.AddCopy(library, packages.Find(library));
       }
     }
   }
-  const fs::perms executable = fs::status(from).permissions() & fs::perms::owner_exec;
-  root.AddFile(to, std::move(content), executable != fs::perms::none);
+  root.AddCopy(to, from);
 }
 
 void AddUserland(Cpio& root, const RootSpec& spec, const Sysroot& packages) {
   const auto take = [&](const fs::path& path) { Copy(root, packages, packages.Find(path), path); };
   const fs::path bin = "/bin";
-  root.AddFile(Sysroot::kLoader, ReadFile(packages.Find(Sysroot::kLoader)), /*executable=*/true);
+  root.AddCopy(Sysroot::kLoader, packages.Find(Sysroot::kLoader));
   for (const std::string& applet : packages.Applets()) {
     root.AddLink(bin / applet, "busybox");
   }

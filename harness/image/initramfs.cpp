@@ -1,25 +1,37 @@
 #include "image/initramfs.h"
 
 #include "image/guest_root.h"
-#include "image/image_store.h"
 #include "image/packages.h"
+#include "kernel/cache.h"
+#include "util/hash.h"
 #include "util/paths.h"
 
 namespace fraglab {
 
-// Packing is quick, so it is done every time and the image is its own cache key: no input can
-// be left out of that.
-fs::path BuildInitramfs(const Kernel& kernel, const fs::path& agent, const std::string& extra) {
+fs::path BuildInitramfs(const Kernel& kernel, const std::string& extra) {
+  constexpr size_t kImagesKept = 8;
+  const fs::path agent = AgentPath();
   if (!fs::exists(agent)) {
-    throw RigFailure("the guest agent " + agent.string() + " is missing: run `make`");
+    throw RigFailure("the guest agent " + agent.string() + " is missing");
   }
-  RootSpec spec = LoadRootSpec(DataDir() / "qemu/root.toml");
+  std::vector<std::string> files = {"root.toml"};
   if (!extra.empty()) {
-    spec = LoadRootSpec(DataDir() / "qemu" / ("root-" + extra + ".toml"), spec);
+    files.push_back("root-" + extra + ".toml");
   }
-  const Sysroot packages(UnpackPackages(spec.packages, CacheDir() / "packages"));
-  return StoreImage(AssembleRoot(spec, packages, kernel.overlay, agent).Archive(),
-                    CacheDir() / "images");
+  RootSpec spec;
+  // This program decides what else goes in.
+  Hasher key;
+  key.AddFile("/proc/self/exe").AddFile(agent).Add(kernel.key);
+  for (const std::string& file : files) {
+    spec = LoadRootSpec(DataDir() / "qemu" / file, spec);
+    key.AddFile(DataDir() / "qemu" / file);
+  }
+  const fs::path entry = CacheDir() / "images" / key.Hex();
+  ProduceRecent(entry, kImagesKept, [&](const fs::path& draft) {
+    const Sysroot packages(UnpackPackages(spec.packages, CacheDir() / "packages"));
+    AssembleRoot(spec, packages, kernel.overlay, agent).Write(draft / "cpio");
+  });
+  return entry / "cpio";
 }
 
 }  // namespace fraglab

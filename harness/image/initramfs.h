@@ -5,8 +5,8 @@
 namespace fraglab {
 
 // The cached, uncompressed initramfs for `kernel`: the userland of
-// qemu/root.toml, the kernel's overlay, and `agent` as /init. An `extra` such as "fio" adds
+// qemu/root.toml, the kernel's overlay, and the agent as /init. An `extra` such as "fio" adds
 // qemu/root-fio.toml.
-fs::path BuildInitramfs(const Kernel& kernel, const fs::path& agent, const std::string& extra = "");
+fs::path BuildInitramfs(const Kernel& kernel, const std::string& extra = "");
 
 }  // namespace fraglab

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "kernel/cache.h"
 #include "util/hash.h"
-#include "util/lock.h"
 #include "util/process.h"
 #include "util/progress.h"
 #include "util/text.h"
@@ -35,21 +35,14 @@ fs::path UnpackPackages(std::vector<std::string> packages, const fs::path& cache
     key.Add(package);
   }
   fs::path root = cache / key.Hex();
-  const FileLock lock(cache / "lock");
-  if (fs::exists(root)) {
-    return root;
-  }
-
-  const Step step(fmt::format("unpacking {} Debian packages for the guests", packages.size()));
-  const fs::path draft = cache / "draft";
-  fs::remove_all(draft);
-  fs::create_directories(draft / "debs");
-  Download(packages, draft / "debs");
-  for (const fs::directory_entry& deb : fs::directory_iterator(draft / "debs")) {
-    Check({.argv = {"dpkg-deb", "--extract", deb.path(), draft / "root"}});
-  }
-  fs::rename(draft / "root", root);
-  fs::remove_all(draft);
+  Produce(root, [&](const fs::path& draft) {
+    const Step step(fmt::format("unpacking {} Debian packages for the guests", packages.size()));
+    const TempDir debs(draft);
+    Download(packages, debs.path());
+    for (const fs::directory_entry& deb : fs::directory_iterator(debs.path())) {
+      Check({.argv = {"dpkg-deb", "--extract", deb.path(), draft}});
+    }
+  });
   return root;
 }
 

@@ -2,8 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <map>
+#include <mutex>
 #include <set>
 #include <vector>
 
@@ -34,6 +38,37 @@ void Flush(const fs::path& root) {
   for (const auto& entry : fs::recursive_directory_iterator(root)) {
     if (fs::is_regular_file(entry.symlink_status()) && ::fsync(Open(entry, O_RDONLY).get()) != 0) {
       throw SystemError("cannot write " + entry.path().string());
+    }
+  }
+}
+
+fs::path UseLock(const fs::path& entry) {
+  return entry.string() + ".use";
+}
+
+void MarkInUse(const fs::path& entry) {
+  static std::mutex mutex;
+  static std::map<fs::path, FileLock> in_use;
+  const std::scoped_lock guard(mutex);
+  in_use.try_emplace(entry, UseLock(entry), FileLock::Mode::kShared);
+}
+
+void Prune(const fs::path& folder, size_t keep) {
+  const FileLock lock(folder / "prune.lock");
+  std::vector<std::pair<fs::file_time_type, fs::path>> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    if (!entry.path().has_extension()) {
+      entries.emplace_back(entry.last_write_time(), entry.path());
+    }
+  }
+  std::ranges::sort(entries, std::greater());
+  for (size_t i = keep; i < entries.size(); ++i) {
+    const Fd use = Open(UseLock(entries[i].second), O_RDWR | O_CREAT);
+    if (::flock(use.get(), LOCK_EX | LOCK_NB) == 0) {
+      // Moved first, so that a kill leaves no half of it.
+      fs::remove_all(folder / "prune.trash");
+      fs::rename(entries[i].second, folder / "prune.trash");
+      fs::remove_all(folder / "prune.trash");
     }
   }
 }
@@ -79,6 +114,17 @@ void Produce(const fs::path& entry, const std::function<void(const fs::path&)>& 
     std::error_code ignored;
     fs::remove_all(draft, ignored);
     throw;
+  }
+}
+
+void ProduceRecent(const fs::path& entry, size_t keep,
+                   const std::function<void(const fs::path&)>& fill) {
+  MarkInUse(entry);
+  const bool known = fs::exists(entry);
+  Produce(entry, fill);
+  fs::last_write_time(entry, fs::file_time_type::clock::now());
+  if (!known) {
+    Prune(entry.parent_path(), keep);
   }
 }
 

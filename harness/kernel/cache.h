@@ -26,6 +26,11 @@ uint64_t CleanCache();
 // draft, which then takes its name. Of several callers at once, one fills it.
 void Produce(const fs::path& entry, const std::function<void(const fs::path& draft)>& fill);
 
+// As Produce, for a folder in which entries pile up. `entry` stays for as long as this process
+// lives. Of those that no process uses, only the `keep` most recently asked for stay.
+void ProduceRecent(const fs::path& entry, size_t keep,
+                   const std::function<void(const fs::path& draft)>& fill);
+
 // Throws a RigFailure unless the cache's file system has `bytes` free.
 void RequireSpace(uint64_t bytes, const std::string& purpose);
 

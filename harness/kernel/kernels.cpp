@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <set>
+
 #include "kernel/cache.h"
 #include "kernel/overlay.h"
-#include "kernel/source.h"
+#include "kernel/recipe.h"
 #include "kernel/tools.h"
-#include "kernel/variants.h"
 #include "kernel/workspace.h"
 #include "util/hash.h"
+#include "util/parallel.h"
 #include "util/progress.h"
 #include "util/text.h"
 
@@ -17,21 +19,16 @@ namespace fraglab {
 namespace {
 
 // Change it whenever the same inputs would give different entries.
-constexpr const char* kRecipe = "1";
+constexpr const char* kLayout = "1";
+
+// Each edit of a tree leaves two more, of some 35 MB.
+constexpr size_t kKernelsKept = 32;
 
 // What all variants of a request share.
 struct Inputs {
-  Config config;
   TestSources tests;
   Store store;
   std::string toolchain;
-};
-
-struct Plan {
-  std::string variant;
-  TreeId tree;
-  std::vector<std::string> patches;
-  WorkspaceName workspace;
 };
 
 void RequirePlainCachePath() {
@@ -45,126 +42,88 @@ void RequirePlainCachePath() {
   }
 }
 
-Plan PlanVariant(const Inputs& inputs, const KernelRequest& request, const Source& source,
-                 const Variant& variant) {
-  Plan plan{.variant = variant.name, .tree = source.tree};
-  const auto apply = [&](const std::string& name, const std::string& only) {
-    const fs::path own = request.data_dir / "patches" / source.base / name;
-    const fs::path folder = name == kFixSeries ? request.fix_series.value_or(own) : own;
-    Series series = ReadSeries(folder);
-    std::erase_if(series, [&](const Patch& patch) {
-      return patch.path.filename().string().find(only) == std::string::npos;
-    });
-    if (series.empty()) {
-      throw BadInput(
-          fmt::format("the {} variant needs a patch with '{}' in its name, and {} has none",
-                      variant.name, only, folder.string()));
-    }
-    plan.tree = inputs.store.Apply(plan.tree, series);
-    for (const Patch& patch : series) {
-      plan.patches.push_back(patch.path.filename());
-    }
-  };
-  apply(kRigSeries, "");
-  const TreeId rig = plan.tree;
-  if (!variant.series.empty()) {
-    apply(variant.series, variant.only);
-  }
-
-  // A change to a shared header rebuilds much of the kernel, and so would each change back.
-  // Variants take turns in one workspace only if they change the same ones.
+// A change to a shared header rebuilds much of the kernel, and so would each change back.
+// Variants take turns in one workspace only if they change the same ones.
+WorkspaceName WorkspaceOf(const Inputs& inputs, const Recipe& recipe) {
   Hasher member;
-  member.Add(inputs.config.Text());
-  for (const std::string& file : inputs.store.ChangedFiles(rig, plan.tree)) {
-    if (RE2::PartialMatch(file, "^(arch/x86/)?include/")) {
-      member.Add(file);
-    }
+  member.Add(recipe.config.Text());
+  for (const std::string& file : recipe.changed_headers) {
+    member.Add(file);
   }
   const std::string toolchain = Hasher().Add(inputs.toolchain).Hex().substr(0, 8);
-  plan.workspace = {source.version + "-" + toolchain, member.Hex().substr(0, 8)};
-  return plan;
+  return {recipe.version + "-" + toolchain, member.Hex().substr(0, 8)};
 }
 
-Kernel Build(const Inputs& inputs, const Plan& plan) {
-  const std::string kernel_key =
-      Hasher().Add(kRecipe).Add(plan.tree).Add(inputs.config.Text()).Add(inputs.toolchain).Hex();
-  const std::string key = Hasher().Add(kernel_key).Add(inputs.tests.hash()).Hex();
-  const fs::path entry = CacheDir() / "kernels" / key;
-  const fs::path logs = CacheDir() / "logs" / fmt::format("{}-{:.12}", plan.variant, key);
-
-  Produce(entry, [&](const fs::path& draft) {
-    const Workspace workspace(inputs.store, plan.workspace);
-    const std::string subject = fmt::format("the {} kernel", plan.variant);
-    workspace.Build(plan.tree, inputs.config,
-                    Kbuild(workspace.sources(), logs / "kernel.log", subject),
+// Returns the release.
+std::string Compile(const Workspace& workspace, const Recipe& recipe, const fs::path& log) {
+  const std::string subject = fmt::format("the {} kernel", recipe.kernel.variant);
+  try {
+    workspace.Build(recipe.tree, recipe.config, Kbuild(workspace.sources(), log, subject),
                     "building " + subject);
-    const std::string release(
-        Trim(ReadFile(workspace.objects() / "include/config/kernel.release")));
+  } catch (const Error& error) {
+    const bool in_rxe = RE2::PartialMatch(error.what(), R"(sw/rxe/\w+\.[ch]:\d+:\d+: .*error)");
+    throw recipe.kernel.rigged && in_rxe ? OfferEthernet(error) : error;
+  }
+  return std::string(Trim(ReadFile(workspace.objects() / "include/config/kernel.release")));
+}
+
+Kernel Build(const Inputs& inputs, const Recipe& recipe) {
+  Kernel kernel = recipe.kernel;
+  const std::string kernel_key =
+      Hasher().Add(kLayout).Add(recipe.tree).Add(recipe.config.Text()).Add(inputs.toolchain).Hex();
+  kernel.key = Hasher().Add(kernel_key).Add(inputs.tests.hash()).Hex();
+  const fs::path entry = CacheDir() / "kernels" / kernel.key;
+  const fs::path logs = CacheDir() / "logs" / fmt::format("{}-{:.12}", kernel.variant, kernel.key);
+
+  ProduceRecent(entry, kKernelsKept, [&](const fs::path& draft) {
+    const Workspace workspace(inputs.store, WorkspaceOf(inputs, recipe));
+    const std::string release = Compile(workspace, recipe, logs / "kernel.log");
     WriteFile(draft / "release", release);
     fs::copy_file(workspace.objects() / "vmlinux", draft / "vmlinux");
     fs::copy_file(workspace.objects() / ".config", draft / "config");
 
-    const Step step("building the tests for " + subject);
-    const Kbuild kbuild(workspace.sources(), logs / "tests.log", "the test code for " + subject);
-    inputs.tests.Install(workspace, kbuild, release, draft / "overlay");
+    const std::string subject = fmt::format("the test code for the {} kernel", kernel.variant);
+    const Step step("building " + subject);
+    inputs.tests.Install(workspace, Kbuild(workspace.sources(), logs / "tests.log", subject),
+                         release, draft / "overlay");
   });
-  return {.variant = plan.variant,
-          .release = ReadFile(entry / "release"),
-          .key = key,
-          .patches = plan.patches,
-          .vmlinux = entry / "vmlinux",
-          .overlay = entry / "overlay"};
+  kernel.release = ReadFile(entry / "release");
+  kernel.vmlinux = entry / "vmlinux";
+  kernel.overlay = entry / "overlay";
+  return kernel;
 }
 
-std::vector<Kernel> BuildAll(const Inputs& inputs, const KernelRequest& request,
-                             const Source& source) {
-  std::vector<Plan> plans;
-  plans.reserve(request.variants.size());
-  for (const std::string& name : request.variants) {
-    plans.push_back(PlanVariant(inputs, request, source, FindVariant(name)));
+// A rebuild is mostly linking, which takes one core. A new workspace must wait to be copied.
+unsigned BuildsAtOnce(const Inputs& inputs, const std::vector<Recipe>& recipes) {
+  std::set<fs::path> folders;
+  for (const Recipe& recipe : recipes) {
+    const fs::path folder = WorkspaceOf(inputs, recipe).Folder();
+    if (!fs::exists(folder) || !folders.insert(folder).second) {
+      return 1;
+    }
   }
-  std::vector<Kernel> kernels;
-  kernels.reserve(plans.size());
-  for (const Plan& plan : plans) {
-    kernels.push_back(Build(inputs, plan));
-  }
-  return kernels;
+  return folders.size();
 }
 
 }  // namespace
 
 std::vector<Kernel> BuildKernels(const KernelRequest& request) {
-  // What is quick to check comes before the source, which can take a minute to unpack.
-  for (const std::string& name : request.variants) {
-    FindVariant(name);
-  }
-  if (request.fix_series) {
-    ReadSeries(*request.fix_series);
-  }
   RequireTools();
+  CheckRequest(request);
   RequirePlainCachePath();
 
   const CacheLock lock;
-  Inputs inputs{.config = Config(request.data_dir / "qemu/guest.config"),
-                .tests = TestSources(request.data_dir, request.kernel_selftests),
-                .store = Store(),
-                .toolchain = ToolchainVersion()};
-  const Source source = LoadSource(inputs.store, request.source, request.data_dir / "patches");
-  if (const fs::path own = request.data_dir / "qemu" / ("guest-" + source.base + ".config");
-      fs::exists(own)) {
-    inputs.config.Merge(own);
-  }
-  if (request.debug) {
-    inputs.config.Merge(request.data_dir / "qemu/debug.config");
-  }
-  try {
-    return BuildAll(inputs, request, source);
-  } catch (const Error& error) {
-    if (error.code() == ExitCode::kBadInput) {
-      throw UnfitTree(error);
-    }
-    throw;
-  }
+  const Inputs inputs{.tests = TestSources(request.data_dir, request.kernel_selftests),
+                      .store = Store(),
+                      .toolchain = ToolchainVersion()};
+  const std::vector<Recipe> recipes = RecipesOf(request, inputs.store);
+  std::vector<Kernel> kernels(recipes.size());
+  BlameTree([&] {
+    RunParallel(
+        recipes.size(), [&](size_t i) { kernels[i] = Build(inputs, recipes[i]); },
+        BuildsAtOnce(inputs, recipes));
+  });
+  return kernels;
 }
 
 }  // namespace fraglab

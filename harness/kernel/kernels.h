@@ -13,7 +13,12 @@ namespace fraglab {
 struct KernelRequest {
   std::string source = "6.12";         // a base's name, a folder or a tarball
   std::optional<fs::path> fix_series;  // replaces patches/BASE/fix
+  // A commit of the folder `source`. It is then the stock variant, and the folder as it is now the
+  // patched one.
+  std::string baseline;
   std::vector<std::string> variants;
+  std::vector<fs::path> kconfig;              // fragments to merge last
+  bool needs_rig = true;                      // else only a base's own source gets the rig series
   bool debug = false;                         // add qemu/debug.config
   std::vector<std::string> kernel_selftests;  // scripts of the tree's own selftests/net to install
   fs::path data_dir = DataDir();              // holds patches/, qemu/guest.config and the tests
@@ -29,6 +34,8 @@ struct Kernel {
   // Trees to lay over the guest's root: /lib/modules/RELEASE with the test
   // modules and modules.dep, and /selftests.
   fs::path overlay;
+  bool rigged = true;  // it has the rig series
+  std::string commit;  // if it was built from a baseline
 };
 
 // The source does not take a series or the config, or does not compile.

@@ -3,26 +3,13 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
+#include "kernel/mailbox.h"
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
-
-// A file whose first line ends in CRLF was converted as a whole. In any other,
-// a CR is part of what the patch changes.
-std::string ReadText(const fs::path& path) {
-  std::string text = ReadFile(path, ExitCode::kBadInput);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw BadInput(path.string() + " is UTF-16: save it as UTF-8");
-  }
-  if (text.starts_with("\xef\xbb\xbf")) {
-    text.erase(0, 3);
-  }
-  if (text.find('\r') != std::string::npos && text.find("\r\n") + 1 == text.find('\n')) {
-    RE2::GlobalReplace(&text, "\r\n", "\n");
-  }
-  return text;
-}
 
 Patch ReadEntry(const fs::path& folder, const std::vector<std::string_view>& words,
                 const std::string& where) {
@@ -37,49 +24,20 @@ Patch ReadEntry(const fs::path& folder, const std::vector<std::string_view>& wor
   if (!fs::is_regular_file(patch.path)) {
     throw BadInput(fmt::format("{}: there is no patch {}", where, patch.path.string()));
   }
-  patch.text = ReadText(patch.path);
+  patch.text = ReadPatchText(patch.path);
   return patch;
 }
 
-// "hunk 2 of FILE (@@ ... @@)", for the hunk that starts at `old_line`.
-std::string NameHunk(const Patch& patch, const std::string& file, int old_line) {
-  bool in_file = false;
-  int number = 0;
-  for (const std::string_view view : Lines(patch.text)) {
-    const std::string line(view);
-    std::string name;
-    int start = 0;
-    if (RE2::PartialMatch(line, R"(^--- (\S+))", &name)) {
-      in_file = name == file || name.ends_with("/" + file);
-      number = 0;
-    } else if (RE2::PartialMatch(line, R"(^@@ -(\d+))", &start)) {
-      ++number;
-      if (in_file && start == old_line) {
-        return fmt::format("hunk {} of {} ({})", number, file, line);
-      }
-    }
-  }
-  return fmt::format("the hunk at line {} of {}", old_line, file);
-}
-
-}  // namespace
-
-Series ReadSeries(const fs::path& folder) {
-  const fs::path list = folder / "series";
-  if (!fs::is_regular_file(list)) {
-    throw BadInput(
-        fmt::format("{} is not a series: expected a folder of patches with a file `series` "
-                    "that lists them, one a line",
-                    folder.string()));
-  }
-  const std::string text = ReadText(list);
+Series ReadQuilt(const fs::path& list) {
+  const std::string text = ReadPatchText(list);
   Series series;
   int number = 0;
   for (const std::string_view line : Lines(text)) {
     ++number;
     const std::vector<std::string_view> words = Words(line);
     if (!words.empty() && !words[0].starts_with('#')) {
-      series.push_back(ReadEntry(folder, words, fmt::format("{}:{}", list.string(), number)));
+      series.push_back(
+          ReadEntry(list.parent_path(), words, fmt::format("{}:{}", list.string(), number)));
     }
   }
   if (series.empty()) {
@@ -88,21 +46,22 @@ Series ReadSeries(const fs::path& folder) {
   return series;
 }
 
-std::string ExplainRejection(const Patch& patch, const std::string& complaints) {
-  std::string message = patch.path.string() + " does not apply:";
-  for (const std::string_view view : Lines(complaints)) {
-    std::string line(view);
-    std::string file;
-    int old_line = 0;
-    if (RE2::FullMatch(line, R"(error: patch failed: (.*):(\d+))", &file, &old_line)) {
-      message += "\n  " + NameHunk(patch, file, old_line) + " does not match the source";
-    } else if (!line.ends_with(": patch does not apply")) {
-      RE2::Replace(&line, "^(error|fatal): ", "");
-      RE2::Replace(&line, R"( in index$| \(allow with .*)", "");
-      message += "\n  " + line;
-    }
+}  // namespace
+
+Series ReadSeries(const fs::path& path) {
+  Require(fs::exists(path), "there is no series " + path.string());
+  if (!fs::is_directory(path)) {
+    return path.filename() == "series" ? ReadQuilt(path) : ReadMailboxes({path}, path);
   }
-  return message;
+  if (fs::is_regular_file(path / "series")) {
+    return ReadQuilt(path / "series");
+  }
+  std::vector<fs::path> files(fs::directory_iterator(path), {});
+  std::erase_if(files, [](const fs::path& file) { return file.extension() != ".patch"; });
+  Require(!files.empty(),
+          path.string() + " is not a series: it has neither a file `series` nor any *.patch");
+  std::ranges::sort(files);
+  return ReadMailboxes(files, path);
 }
 
 }  // namespace fraglab

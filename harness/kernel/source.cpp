@@ -107,17 +107,9 @@ TreeId Import(const Store& store, const std::string& name, const std::vector<std
                              name, fmt::join(bases, ", ")));
 }
 
-}  // namespace
-
-Source LoadSource(const Store& store, const std::string& name, const fs::path& patches) {
-  const std::map<int, std::string> bases = Bases(patches);
-  std::vector<std::string> names;
-  names.reserve(bases.size());
-  for (const auto& base : bases) {
-    names.push_back(base.second);
-  }
-  Source source{.tree = Import(store, name, names)};
-
+Source Describe(const Store& store, const TreeId& tree, const std::string& name,
+                const std::map<int, std::string>& bases) {
+  Source source{.tree = tree};
   int major = 0;
   int minor = 0;
   if (!RE2::PartialMatch(store.Read(source.tree, "Makefile"),
@@ -133,7 +125,50 @@ Source LoadSource(const Store& store, const std::string& name, const fs::path& p
     Say(fmt::format("there are no series for Linux {}: using those for {}", source.version,
                     source.base));
   }
+  source.named = name == source.base;
   return source;
+}
+
+}  // namespace
+
+Source LoadSource(const Store& store, const std::string& name, const fs::path& patches) {
+  const std::map<int, std::string> bases = Bases(patches);
+  std::vector<std::string> names;
+  names.reserve(bases.size());
+  for (const auto& base : bases) {
+    names.push_back(base.second);
+  }
+  return Describe(store, Import(store, name, names), name, bases);
+}
+
+Revision FindRevision(const fs::path& folder, const std::string& name) {
+  Require(fs::is_directory(folder), "--baseline needs --kernel to name a git work tree");
+  const auto ask = [&](const std::vector<std::string>& question, const std::string& otherwise) {
+    Command git = Tool({"git", "rev-parse"}, folder);
+    git.argv.insert(git.argv.end(), question.begin(), question.end());
+    git.env.erase("HOME");  // for safe.directory
+    const Output answer = Capture(git);
+    Require(answer.status == 0, Trim(fmt::format("--baseline: {}\n{}", otherwise, answer.err)));
+    return std::string(Trim(answer.out));
+  };
+  const auto object = [&](const std::string& text, const std::string& otherwise) {
+    return ask({"--verify", "--quiet", "--end-of-options", text}, otherwise);
+  };
+  Revision revision;
+  revision.objects = ask({"--path-format=absolute", "--git-path", "objects"},
+                         folder.string() + " is not a git work tree");
+  revision.commit =
+      object(name + "^{commit}", fmt::format("{} has no commit '{}'", folder.string(), name));
+  const std::string no_kernel = fmt::format("'{}' has no kernel in {}", name, folder.string());
+  object(revision.commit + ":./init/main.c", no_kernel);
+  revision.tree = object(revision.commit + ":./", no_kernel);
+  return revision;
+}
+
+Source LoadRevision(const Store& store, const Revision& revision, const Source& current,
+                    const fs::path& patches) {
+  store.Fetch(revision.tree, revision.objects, current.tree);
+  return Describe(store, revision.tree, revision.commit, Bases(patches));
 }
 
 }  // namespace fraglab

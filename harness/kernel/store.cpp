@@ -76,6 +76,31 @@ TreeId Store::Import(const WorkTree& work) const {
   return TreeId(Trim(Check(Git({"write-tree"}, work))));
 }
 
+void Store::Fetch(const TreeId& tree, const fs::path& objects, const TreeId& similar) const {
+  Produce(dir_ / "fetched" / tree, [&](const fs::path& draft) {
+    // Through a link, as git gives ':' and '"' in the path a meaning.
+    fs::create_directory_symlink(objects, draft / "objects");
+    Command pack = Git({"pack-objects", "--quiet", "--revs", "--window=0", "objects/pack/pack"});
+    pack.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = draft / "objects";
+    Check(pack, tree + "\n^" + similar + "\n");
+    fs::remove(draft / "objects");
+  });
+}
+
+// Each git reads and writes the index of the whole kernel, so one for the series is much quicker.
+bool Store::ApplyAll(const Series& series, const WorkTree& work) const {
+  const TempDir scratch;
+  Command apply = Git({"apply", "--cached", "--whitespace=nowarn"}, work);
+  for (const Patch& patch : series) {
+    if (patch.strip != Patch().strip) {
+      return false;
+    }
+    apply.argv.push_back(scratch.path() / std::to_string(apply.argv.size()));
+    WriteFile(apply.argv.back(), patch.text);
+  }
+  return Capture(apply).status == 0;
+}
+
 void Store::ApplyOne(const Patch& patch, const WorkTree& work) const {
   Command apply = Git({"apply", "--cached", "--whitespace=nowarn", patch.strip}, work);
   const Output output = Capture(apply, patch.text);
@@ -101,8 +126,10 @@ TreeId Store::Apply(const TreeId& tree, const Series& series) const {
   Produce(memo, [&](const fs::path& draft) {
     const WorkTree work{.index = draft / "index"};
     Check(Git({"read-tree", tree}, work));
-    for (const Patch& patch : series) {
-      ApplyOne(patch, work);
+    if (!ApplyAll(series, work)) {
+      for (const Patch& patch : series) {
+        ApplyOne(patch, work);
+      }
     }
     WriteFile(draft / "tree", Trim(Check(Git({"write-tree"}, work))));
     fs::remove(work.index);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "kernel/series.h"
+#include "kernel/patch.h"
 #include "util/process.h"
 
 namespace fraglab {
@@ -29,6 +29,8 @@ class Store {
 
   // Reads, and never writes, `work.files`. Leaves out what the tree's .gitignore files name.
   TreeId Import(const WorkTree& work) const;
+  // Copies `tree` from another repository's folder of `objects`, less what `similar` has.
+  void Fetch(const TreeId& tree, const fs::path& objects, const TreeId& similar) const;
   // Without fuzz. Throws BadInput if a patch does not apply.
   TreeId Apply(const TreeId& tree, const Series& series) const;
 
@@ -42,6 +44,7 @@ class Store {
 
  private:
   Command Git(const std::vector<std::string>& arguments, const WorkTree& work = {}) const;
+  bool ApplyAll(const Series& series, const WorkTree& work) const;
   void ApplyOne(const Patch& patch, const WorkTree& work) const;
 
   fs::path dir_;

@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <sstream>
 
+#include "util/paths.h"
+
 namespace fraglab {
 namespace {
 
@@ -51,11 +53,14 @@ void RequireTools() {
     }
   }
   if (!missing.empty()) {
-    throw RigFailure(
-        fmt::format("cannot build kernels without {}: `make run` or scripts/setup installs what "
-                    "is missing",
-                    fmt::join(missing, ", ")));
+    throw RigFailure(fmt::format("cannot build kernels without {}: {}", fmt::join(missing, ", "),
+                                 SetupAdvice()));
   }
+}
+
+std::string SetupAdvice() {
+  return fmt::format("`{}` installs what is missing",
+                     ShellWords({DataDir() / "scripts/setup", "run"}));
 }
 
 std::string ToolchainVersion() {

@@ -14,6 +14,8 @@ Command Tool(std::vector<std::string> argv, const fs::path& cwd = {});
 
 // Throws a RigFailure that names every missing tool.
 void RequireTools();
+// For the end of such a message.
+std::string SetupAdvice();
 
 // The versions of the compiler and the linker.
 std::string ToolchainVersion();

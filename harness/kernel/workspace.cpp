@@ -2,6 +2,8 @@
 
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "kernel/cache.h"
 #include "kernel/tools.h"
 #include "util/hash.h"
@@ -13,6 +15,8 @@ namespace {
 
 // Holds the hash of what the objects were built from. Absent unless the last build succeeded.
 constexpr const char* kBuilt = "built";
+// Holds the tree for which .config was made. The options are part of the workspace's name.
+constexpr const char* kConfigured = "configured";
 // Exists from the start of a build until make ends of its own accord.
 constexpr const char* kUnfinished = "unfinished";
 
@@ -67,10 +71,12 @@ void RelocateTools(const fs::path& tools, const fs::path& from, const fs::path& 
 
 }  // namespace
 
+fs::path WorkspaceName::Folder() const {
+  return fs::canonical(CacheDir()) / "workspaces" / (family + "-" + member);
+}
+
 Workspace::Workspace(const Store& store, const WorkspaceName& name)
-    : store_(store),
-      dir_(fs::canonical(CacheDir()) / "workspaces" / (name.family + "-" + name.member)),
-      lock_(LockOf(dir_)) {
+    : store_(store), dir_(name.Folder()), lock_(LockOf(dir_)) {
   lock_.ShareWithChildren();
   if (!fs::exists(dir_)) {
     Create(name.family);
@@ -100,6 +106,7 @@ void Workspace::Create(const std::string& family) const {
 // A killed compiler leaves half an object that make takes for a whole one.
 void Workspace::Repair() const {
   Say("the last build here was cut short: discarding what it wrote");
+  fs::remove(dir_ / kConfigured);
   store_.RemoveStrays(work(), kBuildDir);
   if (!fs::exists(objects())) {
     return;
@@ -115,7 +122,15 @@ void Workspace::Repair() const {
   }
 }
 
-void Workspace::Configure(const Config& config, const Kbuild& kbuild) const {
+void Workspace::Configure(const TreeId& tree, const Config& config, const Kbuild& kbuild) const {
+  const auto is_c = [](const std::string& file) {
+    return RE2::PartialMatch(file, R"(\.[chS]$)") && !file.starts_with("scripts/");
+  };
+  if (fs::exists(dir_ / kConfigured) &&
+      std::ranges::all_of(store_.ChangedFiles(ReadFile(dir_ / kConfigured), tree), is_c)) {
+    return;
+  }
+  fs::remove(dir_ / kConfigured);
   const fs::path fragment = dir_ / "guest.config";
   WriteFile(fragment, config.Text());
   kbuild.Make({"tinyconfig"});
@@ -123,6 +138,7 @@ void Workspace::Configure(const Config& config, const Kbuild& kbuild) const {
               objects() / ".config", fragment});
   kbuild.Make({"olddefconfig"});
   config.RequireTaken(Config(objects() / ".config"));
+  ReplaceFile(dir_ / kConfigured, tree);
 }
 
 void Workspace::Build(const TreeId& tree, const Config& config, const Kbuild& kbuild,
@@ -140,7 +156,7 @@ void Workspace::Build(const TreeId& tree, const Config& config, const Kbuild& kb
   ReplaceFile(dir_ / kUnfinished, "");
   store_.CheckOut(tree, work());
   try {
-    Configure(config, kbuild);
+    Configure(tree, config, kbuild);
     kbuild.Make({"vmlinux", "modules"});
   } catch (const Error& error) {
     // After a compile error the other objects are sound, and the next try should keep them.

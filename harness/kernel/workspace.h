@@ -13,6 +13,8 @@ namespace fraglab {
 struct WorkspaceName {
   std::string family;  // workspaces of one family are worth copying from each other
   std::string member;
+
+  fs::path Folder() const;
 };
 
 // Locked for as long as this object, or a process that it started, lives.
@@ -32,7 +34,7 @@ class Workspace {
  private:
   void Create(const std::string& family) const;
   void Repair() const;
-  void Configure(const Config& config, const Kbuild& kbuild) const;
+  void Configure(const TreeId& tree, const Config& config, const Kbuild& kbuild) const;
   WorkTree work() const { return {sources(), dir_ / "index"}; }
 
   const Store& store_;

@@ -22,6 +22,10 @@ std::string SeriesOf(const Run& run, const VariantResult& variant) {
     return fmt::format("{} has {} in all", variant.name,
                        Counted(variant.patches.size(), "patch", "es"));
   }
+  if (!stock->commit.empty()) {
+    return fmt::format("none: stock is commit {:.12}, and {} the work tree", stock->commit,
+                       variant.name);
+  }
   const auto added = std::ranges::count_if(variant.patches, [&](const std::string& patch) {
     return std::ranges::count(stock->patches, patch) == 0;
   });

@@ -119,6 +119,7 @@ Data VariantView(const VariantResult& variant) {
   return Object{{"name", Text(variant.name)},
                 {"release", Text(variant.release)},
                 {"key", Text(variant.key)},
+                {"commit", Text(variant.commit)},
                 {"patches", Each(variant.patches, Text)}};
 }
 

@@ -87,6 +87,7 @@ void ForEachField(MaybeConst<Boot> auto& boot, auto&& visit) {
   visit("link_ready", boot.link_ready);
   visit("mount_tried", boot.mount_tried);
   visit("mount_error", boot.mount_error);
+  visit("restored", boot.restored);
 }
 
 void ForEachField(MaybeConst<Trial> auto& trial, auto&& visit) {
@@ -165,6 +166,7 @@ void ForEachField(MaybeConst<VariantResult> auto& variant, auto&& visit) {
   visit("key", variant.key);
   visit("patches", variant.patches);
   visit("kernel", variant.kernel);
+  visit("commit", variant.commit);
 }
 
 void ForEachField(MaybeConst<Night> auto& night, auto&& visit) {

@@ -103,6 +103,8 @@ struct Boot {
   double link_ready = 0;
   double mount_tried = 0;
   std::string mount_error;  // of a first try that did not wait for the link
+  bool restored =
+      false;  // the guests went on from those of an earlier trial, and so does the clock
 };
 
 struct Trial {
@@ -188,6 +190,7 @@ struct VariantResult {
   std::string key;      // the build's content hash
   std::vector<std::string> patches;
   std::string kernel;  // as in ScenarioResult
+  std::string commit;  // if it is a --baseline
 };
 
 // What `nightly` adds to a run.

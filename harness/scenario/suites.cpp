@@ -1,10 +1,10 @@
 #include "scenario/suites.h"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
+#include "scenario/toml_file.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -13,12 +13,7 @@ namespace {
 
 std::vector<SuiteSpec> AllSuites() {
   const std::string path = DataDir() / "qemu/suites.toml";
-  toml::table file;
-  try {
-    file = toml::parse(ReadFile(path));
-  } catch (const toml::parse_error& error) {
-    throw BadInput(fmt::format("{}:{}: {}", path, error.source().begin.line, error.description()));
-  }
+  const toml::table file = ParseTomlFile(path, "suite list");
   if (!file["suite"].is_array_of_tables()) {
     throw BadInput(path + " lists no [[suite]]");
   }
@@ -29,6 +24,7 @@ std::vector<SuiteSpec> AllSuites() {
                     .kind = entry["kind"].value_or(""),
                     .target = entry["target"].value_or(""),
                     .from_kernel = entry["from_kernel"].value_or(false),
+                    .needs_rig = entry["needs_rig"].value_or(false),
                     .icount = entry["icount"].value_or(false),
                     .timeout = entry["timeout"].value_or(120.0)};
     if (suite.name.empty() || suite.target.empty() ||

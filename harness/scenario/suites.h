@@ -11,6 +11,7 @@ struct SuiteSpec {
   std::string kind;          // kunit or kselftest
   std::string target;        // the module, or the selftest's file
   bool from_kernel = false;  // the target is in the tree's own selftests/net
+  bool needs_rig = false;    // it tests the rig series
   bool icount = false;       // the guest's clock counts instructions, whatever the host's load
   std::vector<std::string> needs_fix;
   double timeout = 0;

@@ -9,23 +9,6 @@
 namespace fraglab {
 namespace {
 
-GuestSpec SpecOf(const std::string& name, const Scenario& scenario, const Machine& machine,
-                 const fs::path& sockets, const fs::path& log_dir, const std::string& interactive) {
-  fs::path disk;
-  if (name == "server" && scenario.exported.fs == "ext4") {
-    disk = sockets / "scratch.img";
-    CreateScratchDisk(disk, scenario.workload.size);
-  }
-  return {.name = name,
-          .machine = machine,
-          .memory = scenario.memory,
-          .cable = name == "server" ? Cable::kListen : Cable::kConnect,
-          .sockets = sockets,
-          .console_log = fs::absolute(log_dir) / (name + ".log"),
-          .interactive = name == interactive,
-          .disk = disk};
-}
-
 // Some bound one another, as ipfrag's two thresholds do, so one that is refused is tried again
 // last.
 void ApplySysctls(Guest& guest, const std::map<std::string, std::string>& sysctls) {
@@ -47,16 +30,40 @@ void ApplySysctls(Guest& guest, const std::map<std::string, std::string>& sysctl
 Machine MachineFor(const Bootable& variant, const Scenario& scenario) {
   Machine machine = variant.machine;
   if (scenario.workload.kind == "fio") {
-    machine.initramfs = BuildInitramfs(variant.kernel, AgentPath(), "fio");
+    machine.initramfs = BuildInitramfs(variant.kernel, "fio");
   }
   return machine;
 }
 
+bool SavedRig::Suits(const Scenario& scenario, const Machine& machine) {
+  return Snapshot::Suits(machine) && scenario.link.late == "none" && scenario.mount.wait &&
+         scenario.exported.fs == "tmpfs" && scenario.search.from == 0;
+}
+
+GuestSpec Rig::SpecOf(const std::string& name, const Machine& machine, const fs::path& log_dir,
+                      const RigOptions& options) const {
+  GuestSpec spec{.name = name,
+                 .machine = machine,
+                 .memory = scenario_.memory,
+                 .cable = name == "server" ? Cable::kListen : Cable::kConnect,
+                 .sockets = sockets_.path(),
+                 .console_log = fs::absolute(log_dir) / (name + ".log"),
+                 .interactive = name == options.interactive,
+                 .gdb = name == options.debugged};
+  if (name == "server" && scenario_.exported.fs == "ext4") {
+    spec.disk = sockets_.path() / "scratch.img";
+    CreateScratchDisk(spec.disk, scenario_.workload.size);
+  }
+  return saved_ == nullptr ? spec : saved_->guests.Restored(spec);
+}
+
 Rig::Rig(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
-         const std::string& interactive)
+         const RigOptions& options)
     : scenario_(scenario),
-      server_(SpecOf("server", scenario, machine, sockets_.path(), log_dir, interactive)),
-      client_(SpecOf("client", scenario, machine, sockets_.path(), log_dir, interactive)) {
+      saved_(options.saved),
+      saving_(saved_ == nullptr ? std::unique_lock<std::mutex>() : saved_->guests.Claim()),
+      server_(SpecOf("server", machine, log_dir, options)),
+      client_(SpecOf("client", machine, log_dir, options)) {
   server_.Watch(client_);
   client_.Watch(server_);
 }
@@ -69,6 +76,22 @@ void Rig::Prepare(Guest& guest) {
 }
 
 void Rig::BringUp() {
+  if (saved_ != nullptr && !saving_) {
+    facts_ = saved_->facts;
+    facts_.boot.restored = true;
+    head_start_ = saved_->elapsed;
+    return;
+  }
+  StartServices();
+  if (saving_) {
+    saved_->facts = facts_;
+    saved_->elapsed = Elapsed();
+    saved_->guests.Save({&server_, &client_});
+    saving_.unlock();
+  }
+}
+
+void Rig::StartServices() {
   const std::string& late = scenario_.link.late;
   const auto server_ready = std::async(std::launch::async, [&] { Prepare(server_); }).share();
   auto nfs_ready = std::async(std::launch::async, [&, server_ready] {
@@ -91,11 +114,11 @@ void Rig::BringUp() {
   }
   link_ready.get();
   if (scenario_.mount.wait) {
-    boot_.mount_tried = Elapsed().count();
+    facts_.boot.mount_tried = Elapsed().count();
   }
   // After an early failure too: if this one fails, that was not for want of the link.
-  if (mount_options_.empty()) {
-    mount_options_ = MountNfs(client_, scenario_);
+  if (facts_.mount_options.empty()) {
+    facts_.mount_options = MountNfs(client_, scenario_);
   }
 }
 
@@ -106,20 +129,20 @@ void Rig::CompleteLink() {
     link.late == "drivers" ? Prepare(client_) : StartSubnetManager(server_);
   }
   for (Guest* guest : {&client_, &server_}) {
-    link_ = ReadLink(*guest, link);
+    facts_.link = ReadLink(*guest, link);
     AwaitLink(*guest, link);
   }
-  boot_.link_ready = Elapsed().count();
+  facts_.boot.link_ready = Elapsed().count();
 }
 
 void Rig::MountEarly() {
-  boot_.mount_tried = Elapsed().count();
+  facts_.boot.mount_tried = Elapsed().count();
   try {
-    mount_options_ = MountNfs(client_, scenario_);
+    facts_.mount_options = MountNfs(client_, scenario_);
   } catch (const Error& error) {
     // A lost guest or Ctrl-C ends the wait for the link too.
     const std::string_view message = error.what();
-    boot_.mount_error = Trim(message.substr(message.rfind(':') + 1));
+    facts_.boot.mount_error = Trim(message.substr(message.rfind(':') + 1));
   }
 }
 

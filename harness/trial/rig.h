@@ -2,6 +2,7 @@
 
 #include "guest/guest.h"
 #include "guest/machines.h"
+#include "guest/snapshot.h"
 #include "scenario/scenario.h"
 
 namespace fraglab {
@@ -9,12 +10,35 @@ namespace fraglab {
 // The variant's machine, with what else the scenario's workload needs in its root.
 Machine MachineFor(const Bootable& variant, const Scenario& scenario);
 
+// What bringing up a rig found.
+struct RigFacts {
+  Link link;
+  Boot boot;
+  std::string mount_options;
+};
+
+// A rig as it stood with NFS mounted, for the trials of one case on one variant.
+struct SavedRig {
+  // Not where the start is what is tested, or a disk would have to be saved too.
+  static bool Suits(const Scenario& scenario, const Machine& machine);
+
+  Snapshot guests;
+  RigFacts facts;
+  Seconds elapsed{0};
+};
+
+struct RigOptions {
+  std::string interactive;    // the guest that gets the user's terminal
+  std::string debugged;       // the guest that gdb may attach to
+  SavedRig* saved = nullptr;  // to start from, or if it is empty to fill
+};
+
 // A server and a client joined by a cable. Destruction ends both.
 class Rig {
  public:
-  // Console logs go to `log_dir`. `interactive` names a guest that gets the user's terminal.
+  // Console logs go to `log_dir`.
   Rig(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
-      const std::string& interactive = "");
+      const RigOptions& options = {});
 
   // Brings up the link and NFS as the scenario says.
   void BringUp();
@@ -27,25 +51,27 @@ class Rig {
   Guest& client() { return client_; }
   Guest& guest(const std::string& name) { return name == "server" ? server_ : client_; }
   // The trial's clock, which starts with the guests.
-  Seconds Elapsed() const { return clock_.Elapsed(); }
-  const Link& link() const { return link_; }
-  const Boot& boot() const { return boot_; }
-  const std::string& mount_options() const { return mount_options_; }
+  Seconds Elapsed() const { return head_start_ + clock_.Elapsed(); }
+  const RigFacts& facts() const { return facts_; }
 
  private:
+  GuestSpec SpecOf(const std::string& name, const Machine& machine, const fs::path& log_dir,
+                   const RigOptions& options) const;
+  void StartServices();
   void Prepare(Guest& guest);
   // Brings up what the scenario holds back, and waits for both ends.
   void CompleteLink();
   void MountEarly();
 
   const Scenario& scenario_;
+  SavedRig* saved_;
+  std::unique_lock<std::mutex> saving_;
+  Seconds head_start_{0};
   Stopwatch clock_;
   TempDir sockets_;
   Guest server_;
   Guest client_;
-  Link link_;
-  Boot boot_;
-  std::string mount_options_;
+  RigFacts facts_;
 };
 
 }  // namespace fraglab

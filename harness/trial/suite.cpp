@@ -26,16 +26,25 @@ std::string RunTarget(Guest& guest, const SuiteSpec& spec, Seconds limit) {
   return guest.Run({"sh", "-c", R"(/selftests/run_kselftest.sh -t "$0" | cat)", test}, limit);
 }
 
-std::string RunInGuest(const SuiteSpec& spec, Machine machine, const fs::path& log) {
+std::string RunInGuest(const SuiteSpec& spec, Machine machine, const fs::path& log,
+                       Snapshot* booted) {
   if (spec.icount) {
     machine.accelerator = "tcg";
     machine.icount = true;
   }
   const TempDir sockets;
-  Guest guest({.name = "suite",
-               .machine = machine,
-               .sockets = sockets.path(),
-               .console_log = fs::absolute(log)});
+  const GuestSpec fresh{.name = "suite",
+                        .machine = machine,
+                        .sockets = sockets.path(),
+                        .console_log = fs::absolute(log)};
+  const bool shares = booted != nullptr && Snapshot::Suits(machine);
+  std::unique_lock saving = shares ? booted->Claim() : std::unique_lock<std::mutex>();
+  Guest guest(shares ? booted->Restored(fresh) : fresh);
+  if (saving) {
+    guest.WaitForBoot();
+    booted->Save({&guest});
+    saving.unlock();
+  }
   std::string ktap =
       RunTarget(guest, spec, Seconds(spec.timeout * (machine.debug ? kDebugSlowdown : 1)));
   guest.ScanForLeaks();
@@ -52,7 +61,7 @@ CaseStatus StatusOf(const KtapCase& test) {
 }  // namespace
 
 Suite RunSuite(const SuiteSpec& spec, const std::string& variant, const Machine& machine,
-               const fs::path& run_dir) {
+               const fs::path& run_dir, Snapshot* booted) {
   const Stopwatch clock;
   Suite suite{.name = spec.name,
               .kind = spec.kind,
@@ -61,7 +70,7 @@ Suite RunSuite(const SuiteSpec& spec, const std::string& variant, const Machine&
   const fs::path log = run_dir / suite.console;
   fs::create_directories(log.parent_path());
   try {
-    const Ktap ktap = ParseKtap(RunInGuest(spec, machine, log));
+    const Ktap ktap = ParseKtap(RunInGuest(spec, machine, log, booted));
     for (const KtapCase& test : ktap.cases) {
       const bool lacks_fix = variant != "patched" && NeedsFix(spec, test.name);
       suite.cases.push_back({test.name, StatusOf(test), lacks_fix, test.log});

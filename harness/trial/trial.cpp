@@ -15,12 +15,12 @@ namespace fraglab {
 namespace {
 
 void Exercise(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
-              Trial& trial) {
-  Rig rig(scenario, machine, log_dir);
+              SavedRig* saved, Trial& trial) {
+  Rig rig(scenario, machine, log_dir, {.saved = saved});
   rig.BringUp();
-  trial.link = rig.link();
-  trial.boot = rig.boot();
-  trial.mount = rig.mount_options();
+  trial.link = rig.facts().link;
+  trial.boot = rig.facts().boot;
+  trial.mount = rig.facts().mount_options;
   Observer client(rig, rig.client(), scenario.link);
   Observer server(rig, rig.server(), scenario.link);
   TimelineRecorder timeline(rig, scenario);
@@ -46,12 +46,12 @@ void Exercise(const Scenario& scenario, const Machine& machine, const fs::path& 
 }  // namespace
 
 Trial RunTrial(Trial trial, const Scenario& scenario, const Machine& machine,
-               const fs::path& run_dir) {
+               const fs::path& run_dir, SavedRig* saved) {
   const Stopwatch clock;
   const fs::path logs = fs::path("consoles") / trial.id;
   fs::create_directories(run_dir / logs);
   try {
-    Exercise(scenario, machine, run_dir / logs, trial);
+    Exercise(scenario, machine, run_dir / logs, saved, trial);
   } catch (const std::exception& error) {
     ThrowIfInterrupted();
     trial.outcome = Outcome::kError;

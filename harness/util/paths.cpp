@@ -4,8 +4,12 @@
 
 namespace fraglab {
 
+fs::path ProgramPath() {
+  return fs::read_symlink("/proc/self/exe");
+}
+
 fs::path DataDir() {
-  return FRAGLAB_SOURCE_DIR;
+  return fs::weakly_canonical(ProgramPath().parent_path() / "fraglab-data");
 }
 
 fs::path CacheDir() {
@@ -26,7 +30,7 @@ fs::path CacheDir() {
 }
 
 fs::path AgentPath() {
-  return fs::read_symlink("/proc/self/exe").parent_path() / "fraglab-agent";
+  return ProgramPath().parent_path() / "fraglab-agent";
 }
 
 }  // namespace fraglab

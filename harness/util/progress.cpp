@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <mutex>
 
+#include "util/files.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -21,23 +22,27 @@ std::string Minutes(Seconds time) {
 }
 
 // A full or closed stderr must not end a run.
-void Print(const std::string& line) {
+void Tell(const std::string& line) {
   std::fputs((Printable(line) + "\n").c_str(), stderr);
 }
 
 }  // namespace
+
+void Print(std::string_view text) {
+  WriteAll(STDOUT_FILENO, text, "standard output");
+}
 
 void SetVerbose(bool verbose) {
   verbose_on = verbose;
 }
 
 void Say(std::string_view message) {
-  Print(fmt::format("[{:>5}] {}", Minutes(since_start.Elapsed()), message));
+  Tell(fmt::format("[{:>5}] {}", Minutes(since_start.Elapsed()), message));
 }
 
 void SayVerbose(std::string_view message) {
   if (verbose_on) {
-    Print(std::string(message));
+    Tell(std::string(message));
   }
 }
 

@@ -1,4 +1,5 @@
-// Plain progress lines on stderr, each stamped with the time since the start.
+// What the user sees: results on stdout, and progress on stderr, stamped with the time since the
+// start. Both are plain lines without colour, on a terminal too.
 #pragma once
 
 #include <string>
@@ -8,6 +9,9 @@
 #include "util/clock.h"
 
 namespace fraglab {
+
+// Throws if stdout cannot be written.
+void Print(std::string_view text);
 
 void SetVerbose(bool verbose);
 void Say(std::string_view message);

@@ -14,6 +14,12 @@ using testing::IsSupersetOf;
 using testing::Not;
 using testing::StartsWith;
 
+std::string Bytes(const Cpio& root) {
+  const TempDir dir;
+  root.Write(dir.path() / "cpio");
+  return ReadFile(dir.path() / "cpio");
+}
+
 // "MODE PATH" for each entry in order, then a link's target, a device or a short content.
 std::vector<std::string> Listing(const std::string& bytes) {
   archive* reader = archive_read_new();
@@ -45,9 +51,9 @@ TEST(Cpio, ParentsComeFirstWhateverTheOrderOfAdding) {
   other.AddFile("/a-link", "replaced");
   other.AddLink("/a-link", "a");
   other.AddFile("/a/b/c", "text");
-  EXPECT_THAT(one.Archive(), StartsWith("070701"));
-  EXPECT_EQ(one.Archive(), other.Archive());
-  EXPECT_THAT(Listing(one.Archive()),
+  EXPECT_THAT(Bytes(one), StartsWith("070701"));
+  EXPECT_EQ(Bytes(one), Bytes(other));
+  EXPECT_THAT(Listing(Bytes(one)),
               testing::ElementsAre("40755 a", "40755 a/b", "100644 a/b/c text", "120777 a-link a"));
 }
 
@@ -83,7 +89,7 @@ class GuestRoot : public testing::Test {
   }
 
   std::vector<std::string> Assemble(const RootSpec& spec = {}) const {
-    return Listing(AssembleRoot(spec, Sysroot(packages_), overlay_, init_).Archive());
+    return Listing(Bytes(AssembleRoot(spec, Sysroot(packages_), overlay_, init_)));
   }
 
   const TempDir dir_;

@@ -56,6 +56,7 @@ TEST_F(BadInputs, BrokenSeriesFiles) {
   Put("mine/series", "\xff\xfeo");
   EXPECT_THAT(Failure(), HasSubstr("UTF-16"));
   fs::remove(At("mine/series"));
+  fs::remove(At("mine/one.patch"));
   EXPECT_THAT(Failure(), HasSubstr("mine is not a series"));
 }
 
@@ -122,8 +123,8 @@ TEST_F(BadInputs, SourcesThatAreNoKernel) {
 TEST_F(BadInputs, ABaseWhoseTarballIsNotInstalled) {
   fs::create_directory(At("data/patches/1.0"));
   request_.source = "1.0";
-  EXPECT_THAT(Failure(ExitCode::kRigFailed),
-              HasSubstr("linux-source-1.0.tar.xz is missing: `make run` or scripts/setup"));
+  EXPECT_THAT(Failure(ExitCode::kRigFailed), AllOf(HasSubstr("linux-source-1.0.tar.xz is missing"),
+                                                   HasSubstr("scripts/setup run")));
 }
 
 TEST_F(BadInputs, AnUnknownVariant) {

@@ -178,6 +178,35 @@ TEST_F(Cache, AnOrphanOfAKilledBuildKeepsItsLock) {
   EXPECT_EQ(Reap(next), 0);
 }
 
+TEST_F(Cache, DropsTheOldestEntriesUnlessInUse) {
+  const auto age = [&](const std::string& name, int hours) {
+    fs::create_directories(At("pile/" + name));
+    fs::last_write_time(At("pile/" + name),
+                        fs::file_time_type::clock::now() - std::chrono::hours(hours));
+  };
+  ProduceRecent(At("pile/used"), 2, [](const fs::path&) {});
+  age("used", 3);
+  age("old", 2);
+  age("recent", 1);
+  ProduceRecent(At("pile/new"), 2, [](const fs::path&) {});
+  EXPECT_TRUE(fs::exists(At("pile/used")));
+  EXPECT_TRUE(fs::exists(At("pile/recent")));
+  EXPECT_FALSE(fs::exists(At("pile/old")));
+}
+
+TEST_F(Cache, ConfiguresAgainUnlessOnlyCChanged) {
+  const auto configured = [&] {
+    const std::string key = Build("stock").key.substr(0, 12);
+    return ReadFile(CacheDir() / "logs" / ("stock-" + key) / "kernel.log").find("tinyconfig") !=
+           std::string::npos;
+  };
+  EXPECT_TRUE(configured());
+  Put("linux/core.c", "edited\n");
+  EXPECT_FALSE(configured());
+  Put("linux/Kconfig", "edited\n");
+  EXPECT_TRUE(configured());
+}
+
 TEST_F(Cache, CleanWaitsForARunAndThenFreesEverything) {
   std::optional<CacheLock> run(std::in_place);
   const Kernel kernel = Build("stock");

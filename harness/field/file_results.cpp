@@ -1,12 +1,12 @@
-#include "cli/file_results.h"
+#include "field/file_results.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "cli/print.h"
 #include "integrity/reader.h"
 #include "result/names.h"
 #include "util/interrupt.h"
+#include "util/progress.h"
 
 namespace fraglab {
 namespace {

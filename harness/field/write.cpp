@@ -4,8 +4,7 @@
 
 #include <csignal>
 
-#include "cli/commands.h"
-#include "cli/print.h"
+#include "field/commands.h"
 #include "integrity/identify.h"
 #include "integrity/journal.h"
 #include "integrity/writer.h"

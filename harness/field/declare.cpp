@@ -1,9 +1,8 @@
-#include "cli/file_options.h"
-
-#include <CLI/CLI.hpp>
+#include "field/declare.h"
 
 #include <random>
 
+#include "field/commands.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -40,8 +39,6 @@ void AddChoice(CLI::App& command, const std::string& name, Enum& value,
 void AddHtml(CLI::App& command, FileOutput& output) {
   command.add_option("--html", output.html, "Also write the result as a page")->type_name("FILE");
 }
-
-}  // namespace
 
 void AddWriteOptions(CLI::App& command, WriteCommandOptions& options) {
   WritePlan& plan = options.plan;
@@ -114,6 +111,28 @@ void AddDoctorOptions(CLI::App& command, DoctorOptions& options) {
       ->type_name("TIME")
       ->needs("--wait")
       ->capture_default_str();
+}
+
+}  // namespace
+
+void AddFieldCommands(Program& program) {
+  program.Add("write", "Write a file of self-describing blocks, on any mount", AddWriteOptions,
+              WriteCommand);
+  program.Add("verify", "Find the exact damage in files that `write` made", AddVerifyOptions,
+              [](VerifyOptions& options, bool json) {
+                options.output.json = json;
+                return VerifyCommand(options);
+              });
+  program.Add("scan", "Find holes and zero runs that look like lost writes, in any files",
+              AddScanOptions, [](ScanOptions& options, bool json) {
+                options.output.json = json;
+                return ScanCommand(options);
+              });
+  program.Add("doctor", "Is this host, or the one that these logs are from, exposed or unwell?",
+              AddDoctorOptions, [](DoctorOptions& options, bool json) {
+                options.json = json;
+                return DoctorCommand(options);
+              });
 }
 
 }  // namespace fraglab

@@ -1,6 +1,8 @@
-#include "cli/guest_options.h"
+#include "cli/declare.h"
 
+#include "cli/commands.h"
 #include "scenario/keys.h"
+#include "util/process.h"
 #include "util/progress.h"
 
 namespace fraglab {
@@ -28,8 +30,16 @@ void AddGuestOptions(CLI::App& command, GuestOptions& guests) {
   command
       .add_option_function<std::string>(
           "--series", [&](const std::string& dir) { options.kernels.fix_series = dir; },
-          "A folder of patches that replaces the fix series")
-      ->type_name("DIR");
+          "Patches that replace the fix series")
+      ->type_name("DIR|MBOX");
+  command
+      .add_option("--baseline", options.kernels.baseline,
+                  "Compare this commit of --kernel, as stock, with its files as they are")
+      ->type_name("REV")
+      ->excludes("--series");
+  command.add_option("--kconfig", options.kernels.kconfig, "More config options; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
   command.add_flag("--debug", options.kernels.debug,
                    "Build with KASAN, lockdep, kmemleak and DEBUG_ATOMIC_SLEEP; use two vCPUs");
   AddList(command, "--set", guests.overrides, "KEY=VALUE", "Override a key of the scenario");
@@ -50,8 +60,6 @@ void AddSession(CLI::App& command, Session& session, const std::string& usual_fo
       ->type_name("DIR");
 }
 
-}  // namespace
-
 void AddRunOptions(CLI::App& command, RunOptions& options) {
   command.add_option("scenario", options.scenarios,
                      "Names or TOML files; with none, the suites and the default scenarios");
@@ -68,6 +76,7 @@ void AddRunOptions(CLI::App& command, RunOptions& options) {
       "Run KUnit and the kselftests (default: when no scenario is named)");
   AddList(command, "--suite", options.suite_names, "NAME",
           "Run this suite, and only the scenarios that are named; repeat it for more");
+  command.add_flag("--fresh", options.fresh, "Boot every guest, and restore none from a snapshot");
   AddSession(command, options.session, "results/latest");
 }
 
@@ -77,6 +86,9 @@ void AddShellOptions(CLI::App& command, ShellOptions& options) {
   command.add_option("--variant", options.variant, "The variant to boot")->capture_default_str();
   command.add_option("--guest", options.guest, "The guest that gives the prompt")
       ->check(CLI::IsMember({"client", "server"}));
+  command.add_flag("--gdb", options.gdb,
+                   "Let gdb attach to that guest's kernel; a script on stdin is then gdb's");
+  command.remove_option(command.get_option("--json"));
 }
 
 void AddNightlyOptions(CLI::App& command, NightlyOptions& options) {
@@ -98,6 +110,7 @@ void AddBisectOptions(CLI::App& command, BisectOptions& options) {
       "Exit codes: 0 good, 1 bad, 125 skip this commit, 128 or more stop the bisection.");
   command.add_option("scenario", options.scenario, "A name or a TOML file")->capture_default_str();
   AddGuestOptions(command, options.guests);
+  command.remove_option(command.get_option("--baseline"));
   command
       .add_option("--variant", options.variant,
                   "The variant to try (default: stock, or patched with --series)")
@@ -118,6 +131,57 @@ void AddBisectOptions(CLI::App& command, BisectOptions& options) {
       ->check(CLI::Range(0.5, 0.999999))
       ->capture_default_str();
   AddSession(command, options.session, "in the cache");
+}
+
+void AddMergeOptions(CLI::App& command, MergeOptions& options) {
+  command.add_option("dir", options.shards, "The shards' folders")->required();
+  command.add_option("--out", options.out, "The night's folder")->type_name("DIR")->required();
+}
+
+void AddHistoryOptions(CLI::App& command, HistoryOptions& options) {
+  command.add_option("dir", options.dir, "The folder that holds the nights")->required();
+  command.add_option("--keep", options.keep, "Delete all but so many of the latest nights")
+      ->check(CLI::Range(1, 100000));
+}
+
+void AddReportOptions(CLI::App& command, ReportOptions& options) {
+  command.add_option("dir", options.dir, "The run folder")->required();
+  command.add_flag("--text", options.text, "Only print it, in 72 columns for a mailing list")
+      ->excludes("--json");
+  command
+      .add_option("--kcidb", options.kcidb_origin,
+                  "Only print it, as a KCIDB submission from this origin")
+      ->type_name("ORIGIN")
+      ->excludes("--text");
+}
+
+}  // namespace
+
+void AddLabCommands(Program& program, const std::vector<std::string>& argv) {
+  const auto with_session = [&argv](auto command) {
+    return [argv, command](auto& options, bool json) {
+      options.session.json = json;
+      options.session.program = argv.at(0);
+      options.session.command_line = ShellWords(argv);
+      return command(options);
+    };
+  };
+  program.Add("run", "Build the kernels, run scenarios and give a verdict", AddRunOptions,
+              with_session(RunCommand));
+  program.Add("shell", "A prompt in a scenario's guests; runs stdin if that is no terminal",
+              AddShellOptions,
+              [](const ShellOptions& options, bool /*json*/) { return ShellCommand(options); });
+  program.Add("nightly", "Run a plan: a matrix of kernels, scenarios and settings",
+              AddNightlyOptions, with_session(NightlyCommand));
+  program.Add("merge", "Join the shards of a night", AddMergeOptions, MergeCommand);
+  program.Add("history", "Draw the index of many nights: new, known, fixed and flaky",
+              AddHistoryOptions, HistoryCommand);
+  program.Add("bisect", "Judge one commit, for `git bisect run`", AddBisectOptions,
+              with_session(BisectCommand));
+  program.Add("list", "List the scenarios", ListCommand);
+  program.Add("report", "Redraw a run's reports from its run.json", AddReportOptions,
+              ReportCommand);
+  program.Add("clean", "Free the cache", CleanCommand);
 }
 
 }  // namespace fraglab

@@ -7,11 +7,10 @@
 
 #include <thread>
 
-#include "cli/commands.h"
-#include "cli/print.h"
 #include "doctor/inputs.h"
 #include "doctor/mirror.h"
 #include "doctor/wait.h"
+#include "field/commands.h"
 #include "report/diagnosis.h"
 #include "util/interrupt.h"
 #include "util/progress.h"

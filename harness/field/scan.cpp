@@ -1,7 +1,7 @@
 #include "scan/scan.h"
 
-#include "cli/commands.h"
-#include "cli/file_results.h"
+#include "field/commands.h"
+#include "field/file_results.h"
 #include "scan/walk.h"
 
 namespace fraglab {

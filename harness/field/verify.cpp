@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "cli/commands.h"
-#include "cli/file_results.h"
+#include "field/commands.h"
+#include "field/file_results.h"
 #include "integrity/identify.h"
 #include "integrity/journal.h"
 #include "scan/runs.h"

@@ -1,7 +1,7 @@
 // The output of `verify` and `scan`. JSON is printed as it is found, as it has no bound.
 #pragma once
 
-#include "cli/options.h"
+#include "field/commands.h"
 #include "report/files.h"
 
 namespace fraglab {

@@ -1,36 +1,12 @@
+#include "image/packages.h"
+
 #include <future>
 
-#include "image/image_store.h"
-#include "image/packages.h"
 #include "tests/util/errors.h"
 #include "util/process.h"
 
 namespace fraglab {
 namespace {
-
-TEST(ImageStore, ContentDecidesTheName) {
-  const TempDir dir;
-  const fs::path first = StoreImage("one", dir.path());
-  EXPECT_NE(StoreImage("two", dir.path()), first);
-  EXPECT_EQ(StoreImage("one", dir.path()), first);
-  EXPECT_EQ(ReadFile(first), "one");
-}
-
-TEST(ImageStore, DropsTheOldestUnlessInUse) {
-  const TempDir dir;
-  const auto now = fs::file_time_type::clock::now();
-  const auto unused = [&](size_t age) { return dir.path() / (std::to_string(age) + ".cpio"); };
-  const fs::path in_use = StoreImage("in use", dir.path());
-  fs::last_write_time(in_use, now - std::chrono::hours(100));
-  for (size_t age = 1; age <= kImagesKept; ++age) {
-    WriteFile(unused(age), "");
-    fs::last_write_time(unused(age), now - std::chrono::hours(age));
-  }
-  StoreImage("new", dir.path());
-  EXPECT_TRUE(fs::exists(in_use));
-  EXPECT_TRUE(fs::exists(unused(kImagesKept - 1)));
-  EXPECT_FALSE(fs::exists(unused(kImagesKept)));
-}
 
 // apt-get is a script that copies from a folder, and notes each call.
 class Packages : public testing::Test {

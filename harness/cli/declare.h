@@ -1,0 +1,10 @@
+#pragma once
+
+#include "field/program.h"
+
+namespace fraglab {
+
+// The commands that build kernels, boot guests or work on their results. They record `argv`.
+void AddLabCommands(Program& program, const std::vector<std::string>& argv);
+
+}  // namespace fraglab

@@ -1,0 +1,144 @@
+#include "kernel/recipe.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include "kernel/series.h"
+#include "kernel/source.h"
+#include "kernel/variants.h"
+
+namespace fraglab {
+namespace {
+
+Config ConfigOf(const KernelRequest& request, const Source& source) {
+  const fs::path folder = request.data_dir / "qemu";
+  Config config(folder / "guest.config");
+  if (const fs::path own = folder / ("guest-" + source.base + ".config"); fs::exists(own)) {
+    config.Merge(own);
+  }
+  if (request.debug) {
+    config.Merge(folder / "debug.config");
+  }
+  for (const fs::path& fragment : request.kconfig) {
+    config.Merge(fragment);
+  }
+  return config;
+}
+
+void Apply(const Store& store, const Series& series, Recipe& recipe) {
+  recipe.tree = store.Apply(recipe.tree, series);
+  for (const Patch& patch : series) {
+    recipe.kernel.patches.push_back(patch.path.filename());
+  }
+}
+
+// What the variants of one source start from.
+Recipe Rigged(const KernelRequest& request, const Store& store, const Source& source) {
+  Recipe recipe{.kernel = {.rigged = request.needs_rig || source.named},
+                .version = source.version,
+                .config = ConfigOf(request, source),
+                .tree = source.tree};
+  if (recipe.kernel.rigged) {
+    try {
+      Apply(store, ReadSeries(request.data_dir / "patches" / source.base / kRigSeries), recipe);
+    } catch (const Error& error) {
+      throw source.named ? error : OfferEthernet(error);
+    }
+  }
+  return recipe;
+}
+
+Series SeriesOf(const KernelRequest& request, const Source& source, const Variant& variant) {
+  const fs::path own = request.data_dir / "patches" / source.base / variant.series;
+  const fs::path path = variant.series == kFixSeries ? request.fix_series.value_or(own) : own;
+  Series series = ReadSeries(path);
+  std::erase_if(series, [&](const Patch& patch) {
+    return patch.path.filename().string().find(variant.only) == std::string::npos;
+  });
+  Require(!series.empty(),
+          fmt::format("the {} variant needs a patch with '{}' in its name, and {} has none",
+                      variant.name, variant.only, path.string()));
+  return series;
+}
+
+Recipe Stock(const KernelRequest& request, const Store& store, const Source& source) {
+  if (request.baseline.empty()) {
+    return Rigged(request, store, source);
+  }
+  const Revision revision = FindRevision(request.source, request.baseline);
+  Recipe recipe =
+      Rigged(request, store, LoadRevision(store, revision, source, request.data_dir / "patches"));
+  recipe.kernel.commit = revision.commit;
+  return recipe;
+}
+
+Recipe Vary(const KernelRequest& request, const Store& store, const Source& source,
+            const Recipe& stock, const Variant& variant) {
+  Recipe recipe = stock;
+  if (!variant.series.empty() && request.baseline.empty()) {
+    Apply(store, SeriesOf(request, source, variant), recipe);
+  } else if (!variant.series.empty()) {
+    recipe = Rigged(request, store, source);
+  }
+  recipe.kernel.variant = variant.name;
+  recipe.changed_headers = store.ChangedFiles(stock.tree, recipe.tree);
+  std::erase_if(recipe.changed_headers, [](const std::string& file) {
+    return !RE2::PartialMatch(file, "^(arch/x86/)?include/");
+  });
+  return recipe;
+}
+
+}  // namespace
+
+void CheckRequest(const KernelRequest& request) {
+  for (const std::string& name : request.variants) {
+    FindVariant(name);
+    Require(request.baseline.empty() || name == "stock" || name == "patched",
+            fmt::format("--baseline has no variant '{}': give --variant stock --variant patched",
+                        name));
+  }
+  if (request.fix_series) {
+    ReadSeries(*request.fix_series);
+  }
+  if (!request.baseline.empty()) {
+    FindRevision(request.source, request.baseline);
+  }
+  ConfigOf(request, {});
+}
+
+std::vector<Recipe> RecipesOf(const KernelRequest& request, const Store& store) {
+  const Source source = LoadSource(store, request.source, request.data_dir / "patches");
+  std::vector<Recipe> recipes;
+  BlameTree([&] {
+    const Recipe stock = Stock(request, store, source);
+    for (const std::string& name : request.variants) {
+      recipes.push_back(Vary(request, store, source, stock, FindVariant(name)));
+    }
+  });
+  return recipes;
+}
+
+Error OfferEthernet(const Error& error) {
+  if (error.code() != ExitCode::kBadInput) {
+    return error;
+  }
+  return BadInput(fmt::format(
+      "{}\nThe rig series, which gives rxe an InfiniBand link, does not fit this tree. The "
+      "ethernet "
+      "link needs no such series, and stands in for IPoIB:\n  fraglab run sparse-write --set "
+      "link.type=ethernet --kernel ...",
+      error.what()));
+}
+
+void BlameTree(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    if (error.code() == ExitCode::kBadInput) {
+      throw UnfitTree(error);
+    }
+    throw;
+  }
+}
+
+}  // namespace fraglab
