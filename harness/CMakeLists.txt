@@ -66,12 +66,12 @@ stage(doctor util PkgConfig::libarchive PkgConfig::re2)
 # Every line of a log passes through these.
 set_source_files_properties(doctor/lines.cpp doctor/log.cpp doctor/stack.cpp PROPERTIES
   COMPILE_OPTIONS -O3)
-stage(result integrity evidence)
+stage(result integrity PkgConfig::re2)
 stage(kernel util PkgConfig::re2)
 stage(scenario result kernel PkgConfig::tomlplusplus)
 stage(image kernel PkgConfig::libarchive PkgConfig::tomlplusplus)
-stage(guest image evidence)
-stage(trial scenario guest)
+stage(guest image)
+stage(trial scenario guest evidence)
 stage(verdict result)
 stage(report verdict scan doctor PkgConfig::pugixml)
 stage(field report)
@@ -107,7 +107,7 @@ set_target_properties(fraglab-node PROPERTIES OUTPUT_NAME fraglab RUNTIME_OUTPUT
 
 # CLI11 takes long to optimise.
 set_source_files_properties(cli/declare.cpp cli/main.cpp cli/manual.cpp field/declare.cpp
-  field/program.cpp node/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+  field/program.cpp node/main.cpp bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 include(${FRAGLAB_SOURCE_DIR}/packaging/install.cmake)
 

@@ -1,16 +1,31 @@
-// The measurements that docs/series.md quotes. Each prints a table of ratios from this one run.
+// The measurements of docs/performance.md. Each prints its figures, and ratios from this one run.
 #pragma once
 
-#include "guest/machines.h"
+#include "util/files.h"
 
 namespace fraglab {
 
+// With an empty cache. `reference`, if given, is a config fragment for a bare make to build too.
+void MeasureColdBuild(const fs::path& reference);
+// From one edited line to a verdict, and the check that nothing was edited.
+void MeasureEditLoop();
+// From the command's start to a mounted export, against a bare boot.
+void MeasureStart();
+void MeasureWarmRun();
+// The harness's time and memory with more trials, and with a larger file.
+void MeasureScale();
+// The verdicts of runs in a row.
+void MeasureRepeats();
+// The same while every core spins.
+void MeasureBusyRepeats();
+
 // Instructions for each datagram, without pressure.
-void MeasureSendCost(const Machine& stock, const Machine& patched);
+void MeasureSendCost();
 // NFS throughput with the pressure on, against that without.
-void MeasureThroughput(const Machine& patched);
+void MeasureThroughput();
 // What keeps tcp-write-stall moving.
-void MeasureWorkarounds(const Machine& patched);
+void MeasureWorkarounds();
+
 // `verify` and `scan` against dd, on a cached file in the temporary folder.
 void MeasureFiles();
 // `doctor` on logs of 1 GB, cached likewise.

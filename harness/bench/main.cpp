@@ -1,56 +1,47 @@
-// usage: fraglab-bench [files|logs|send-cost|throughput|workarounds]...
+// usage: fraglab-bench [PART]... [--reference CONFIG]
 
-#include <algorithm>
-#include <cstdio>
-#include <set>
+#include <CLI/CLI.hpp>
 
 #include "bench/bench.h"
 #include "kernel/cache.h"
 #include "util/interrupt.h"
 #include "util/text.h"
 
-namespace fraglab {
-namespace {
-
-void Measure(std::set<std::string> parts) {
-  const std::set<std::string> known = {"files", "logs", "send-cost", "throughput", "workarounds"};
-  if (!std::ranges::includes(known, parts)) {
-    throw BadInput("usage: fraglab-bench [files|logs|send-cost|throughput|workarounds]...");
-  }
-  parts = parts.empty() ? known : parts;
-  if (parts.erase("files") > 0) {
-    MeasureFiles();
-  }
-  if (parts.erase("logs") > 0) {
-    MeasureLogs();
-  }
-  if (parts.empty()) {
-    return;
-  }
-  const CacheLock cache;
-  const std::vector<Bootable> variants =
-      PrepareVariants({.kernels = {.variants = {"stock", "patched"}}});
-  const Machine& patched = variants[1].machine;
-  if (parts.contains("send-cost")) {
-    MeasureSendCost(variants[0].machine, patched);
-  }
-  if (parts.contains("throughput")) {
-    MeasureThroughput(patched);
-  }
-  if (parts.contains("workarounds")) {
-    MeasureWorkarounds(patched);
-  }
-}
-
-}  // namespace
-}  // namespace fraglab
-
 int main(int argc, char** argv) {
+  using namespace fraglab;
+  fs::path reference;
+  const std::vector<std::pair<std::string, std::function<void()>>> parts = {
+      {"start", MeasureStart},
+      {"warm-run", MeasureWarmRun},
+      {"edit-loop", MeasureEditLoop},
+      {"scale", MeasureScale},
+      {"send-cost", MeasureSendCost},
+      {"throughput", MeasureThroughput},
+      {"workarounds", MeasureWorkarounds},
+      {"files", MeasureFiles},
+      {"logs", MeasureLogs},
+      {"cold-build", [&] { MeasureColdBuild(reference); }},
+      {"repeat", MeasureRepeats},
+      {"repeat-busy", MeasureBusyRepeats}};
+  std::vector<std::string> chosen;
+  CLI::App app("Measures the figures of docs/performance.md");
+  app.add_option("part", chosen, "Only these")->check(CLI::IsMember(parts));
+  app.add_option("--reference", reference, "A config fragment to compare the cold build with")
+      ->check(CLI::ExistingFile);
   try {
-    fraglab::CatchInterrupts();
-    fraglab::Measure({argv + 1, argv + argc});
-  } catch (const fraglab::Error& error) {
-    std::fprintf(stderr, "fraglab-bench: %s\n", fraglab::Printable(error.what()).c_str());
+    app.parse(argc, argv);
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);
+    CatchInterrupts();
+    const CacheLock cache;
+    for (const auto& [name, measure] : parts) {
+      if (chosen.empty() || std::ranges::count(chosen, name) > 0) {
+        measure();
+      }
+    }
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : static_cast<int>(ExitCode::kBadInput);
+  } catch (const Error& error) {
+    std::fprintf(stderr, "fraglab-bench: %s\n", Printable(error.what()).c_str());
     return static_cast<int>(error.code());
   }
 }

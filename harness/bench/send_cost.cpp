@@ -2,6 +2,7 @@
 #include <nlohmann/json.hpp>
 
 #include "bench/bench.h"
+#include "bench/measure.h"
 #include "guest/guest.h"
 
 namespace fraglab {
@@ -22,12 +23,10 @@ const std::vector<Send> kSends = {
 };
 
 // From the first send() to the return of the last, through a device that discards its packets.
-std::map<std::string, double> Count(Machine machine) {
-  machine.accelerator = "tcg";
-  machine.icount = true;
+std::map<std::string, double> Count(const Machine& machine) {
   const TempDir dir;
   Guest guest({.name = "bench",
-               .machine = machine,
+               .machine = machine.Counting(),
                .sockets = dir.path(),
                .console_log = dir.path() / "console"});
   guest.Run({"ip", "link", "add", "sink", "mtu", "65520", "up", "type", "dummy"});
@@ -47,9 +46,9 @@ std::map<std::string, double> Count(Machine machine) {
 
 }  // namespace
 
-void MeasureSendCost(const Machine& stock, const Machine& patched) {
-  const auto before = Count(stock);
-  const auto after = Count(patched);
+void MeasureSendCost() {
+  const auto before = Count(MachineOf("stock"));
+  const auto after = Count(MachineOf("patched"));
   fmt::print("\n{:32} {:>8} {:>8} {:>7}\n", "instructions a UDP datagram", "stock", "patched",
              "ratio");
   for (const auto& [name, count] : before) {

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "bench/bench.h"
+#include "bench/measure.h"
 #include "scenario/load.h"
 #include "trial/schedule.h"
 
@@ -46,21 +45,21 @@ std::vector<double> Ratios(const Machine& machine, const std::string& name) {
     const double seconds = Transfer(rig, calm).seconds;
     ratios.push_back(seconds / Transfer(rig, pressed).seconds);
   }
-  std::ranges::sort(ratios);
   return ratios;
 }
 
 }  // namespace
 
-void MeasureThroughput(const Machine& patched) {
-  fmt::print("\npatched, under pressure against without: median (rounds)\n");
+void MeasureThroughput() {
+  const Machine patched = MachineOf("patched");
+  fmt::print("\npatched, under pressure against without: median (range)\n");
   for (const std::string name : {"sparse-write", "nfsd-read-stall"}) {
-    const std::vector<double> ratios = Ratios(patched, name);
-    fmt::print("{:18} {:.2f} ({:.2f})\n", name, ratios[kRounds / 2], fmt::join(ratios, ", "));
+    fmt::print("{:18} {}\n", name, MedianAndRange(Ratios(patched, name)));
   }
 }
 
-void MeasureWorkarounds(const Machine& patched) {
+void MeasureWorkarounds() {
+  const Machine patched = MachineOf("patched");
   fmt::print("\n{:48} {:>9} {:>14}\n", "tcp-write-stall, up to 15 s of pressure", "link rate",
              "longest stall");
   double unpressured = 0;

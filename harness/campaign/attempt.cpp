@@ -54,7 +54,7 @@ void SayOutcome(const Trial& trial) {
 }
 
 // The two guests of a trial mostly wait for each other, so that one core serves both.
-unsigned TrialsAtOnce(std::span<const Subject> subjects, bool debug) {
+unsigned TrialsAtOnce(std::span<const Subject> subjects, bool debug, unsigned spare) {
   uint64_t memory = 0;
   for (const Subject& subject : subjects) {
     for (const Scenario& part : subject.scenario.Parts()) {
@@ -65,7 +65,7 @@ unsigned TrialsAtOnce(std::span<const Subject> subjects, bool debug) {
   RE2::PartialMatch(ReadFile("/proc/meminfo"), R"(MemAvailable: +(\d+))", &kilobytes);
   const unsigned weight = debug ? 2 : 1;
   return std::max<unsigned>(
-      1, std::min<uint64_t>(std::thread::hardware_concurrency() / weight,
+      1, std::min<uint64_t>((std::thread::hardware_concurrency() + spare) / weight,
                             kilobytes * 1024 / (2 * (memory + weight * kQemuMemory))));
 }
 

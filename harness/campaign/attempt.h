@@ -12,7 +12,7 @@ Trial RunTrialWithRetry(Trial plan, const Scenario& scenario, const Machine& mac
 // One line of progress.
 void SayOutcome(const Trial& trial);
 
-// How many trials the cores and the free memory can take at once.
-unsigned TrialsAtOnce(std::span<const Subject> subjects, bool debug);
+// How many trials the cores and the free memory can take at once, were there `spare` more cores.
+unsigned TrialsAtOnce(std::span<const Subject> subjects, bool debug, unsigned spare = 0);
 
 }  // namespace fraglab

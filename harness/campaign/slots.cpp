@@ -28,7 +28,8 @@ bool NeedsRig(const Subject& subject) {
 }
 
 // With the paths as the user gave them.
-std::vector<std::string> CommandOf(const Subject& subject, const Scenario& part) {
+std::vector<std::string> CommandOf(const Subject& subject, const Scenario& part,
+                                   const Kernel& built) {
   const KernelRequest& kernels = subject.machines.kernels;
   std::vector<std::string> argv = {"run", part.source, "--kernel", kernels.source};
   if (!part.case_name.empty()) {
@@ -38,7 +39,7 @@ std::vector<std::string> CommandOf(const Subject& subject, const Scenario& part)
     argv.insert(argv.end(), {"--series", *kernels.fix_series});
   }
   if (!kernels.baseline.empty()) {
-    argv.insert(argv.end(), {"--baseline", kernels.baseline});
+    argv.insert(argv.end(), {"--baseline", built.commit.empty() ? kernels.baseline : built.commit});
   }
   for (const fs::path& fragment : kernels.kconfig) {
     argv.insert(argv.end(), {"--kconfig", fragment});
@@ -137,8 +138,8 @@ std::vector<Slot> SlotsOf(const Subject& subject, const std::vector<Bootable>& v
   for (const Scenario& part : subject.scenario.Parts()) {
     for (const Bootable& variant : variants) {
       if (Runs(subject, part, variant.kernel.variant)) {
-        slots.push_back(
-            {part, variant.kernel.variant, MachineFor(variant, part), CommandOf(subject, part)});
+        slots.push_back({part, variant.kernel.variant, MachineFor(variant, part),
+                         CommandOf(subject, part, variant.kernel)});
         slots.back().scenario.name = subject.scenario.name;
       }
     }

@@ -36,6 +36,8 @@ void AddGuestOptions(CLI::App& command, GuestOptions& guests) {
       .add_option("--baseline", options.kernels.baseline,
                   "Compare this commit of --kernel, as stock, with its files as they are")
       ->type_name("REV")
+      // From a variable that is not set, it would test the fix series instead.
+      ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; })
       ->excludes("--series");
   command.add_option("--kconfig", options.kernels.kconfig, "More config options; may be repeated")
       ->type_name("FILE")

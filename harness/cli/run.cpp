@@ -76,9 +76,10 @@ ExitCode RunCommand(const RunOptions& options) {
   }
   Say(fmt::format("running {} and {} with {}, seed {}", Counted(suite_runs, "suite"),
                   Counted(agenda.size() - suite_runs, "trial"), plan.accelerator, plan.seed));
+  // A stalled trial leaves its core idle.
+  const unsigned usual = std::min(TrialsAtOnce(subjects, plan.debug, /*spare=*/1), kMostJobs);
   try {
-    agenda.Run(
-        options.session.jobs.value_or(std::min(TrialsAtOnce(subjects, plan.debug), kMostJobs)));
+    agenda.Run(options.session.jobs.value_or(usual));
   } catch (const Error&) {
     if (Interrupted()) {
       Conclude(recorder.Close(false), recorder.dir(), options.session.json);

@@ -40,6 +40,12 @@ Run BeginRun(const Session& session) {
           .seed = session.seed.value_or(std::random_device()())};
 }
 
+void CreateResultsFolder(const fs::path& folder) {
+  if (fs::create_directories(folder)) {
+    WriteFile(folder / ".gitignore", "*\n");
+  }
+}
+
 fs::path CreateRunFolder(const fs::path& out, const std::string& started, const fs::path& results) {
   if (!out.empty()) {
     fs::create_directories(out);
@@ -48,7 +54,7 @@ fs::path CreateRunFolder(const fs::path& out, const std::string& started, const 
     }
     return out;
   }
-  fs::create_directories(results);
+  CreateResultsFolder(results);
   std::string name = started;
   std::erase(name, ':');
   fs::path folder = CreateNumbered(results / name);

@@ -8,6 +8,9 @@ namespace fraglab {
 // With its time, command line and seed.
 Run BeginRun(const Session& session);
 
+// Git is to ignore a new one. In a kernel tree, each run would otherwise change the source.
+void CreateResultsFolder(const fs::path& folder);
+
 // Creates `out`, or if that is empty a new folder under `results`, to which
 // `results`/latest then points. A folder that holds anything but an earlier run
 // is fine; an earlier run is first moved aside, to a subfolder.

@@ -2,6 +2,7 @@
 #include <termios.h>
 
 #include "cli/commands.h"
+#include "cli/run_folder.h"
 #include "guest/gdb.h"
 #include "kernel/cache.h"
 #include "trial/nfs.h"
@@ -50,6 +51,7 @@ ExitCode ShellCommand(ShellOptions options) {
   const std::string script = terminal.valid() ? "" : ReadAll(STDIN_FILENO, "standard input");
   // Kept afterwards: a guest that panics leaves its oops here.
   const fs::path logs = "results/shell";
+  CreateResultsFolder(logs.parent_path());
   fs::create_directories(logs);
   Say(fmt::format("booting {} guests as for {}; their consoles are in {}", options.variant,
                   scenario.name, logs.string()));

@@ -4,7 +4,6 @@
 
 #include "doctor/checks.h"
 #include "util/process.h"
-#include "util/text.h"
 
 namespace fraglab::doctor {
 namespace {

@@ -28,22 +28,21 @@ void CheckReassembly(const Host& host, Findings& found) {
     if (failed == 0) {
       continue;
     }
-    const int64_t limit = Setting(host, kIpfragLimit);
+    const std::string sysctl = ip == "Ip" ? kIpfragLimit : "net.ipv6.ip6frag_high_thresh";
+    const int64_t limit = Setting(host, sysctl);
     const bool expired = 2 * host.Count(ip + "ReasmTimeout") > failed;
     const bool often = host.interval || 1000 * failed > host.Count(ip + "ReasmOKs");
     found.push_back(
         {"reassembly-failures", often ? Severity::kWarning : Severity::kInfo,
          "fragmented datagrams are lost",
          fmt::format("{}; {}{}", host.Quote(ip + "ReasmFails"), host.Quote(ip + "ReasmTimeout"),
-                     limit < 0 ? "" : "; " + Quote(host, kIpfragLimit)),
+                     limit < 0 ? "" : "; " + Quote(host, sysctl)),
          expired ? "Most expired, so fragments are lost on the way, and a larger limit would not "
                    "help. Use TCP."
                  : "Most did not expire, so the reassembly queue is probably full. Raise its "
                    "limit, or use TCP.",
          expired ? "ip -s link"
-                 : fmt::format("sysctl net.{}_high_thresh={}",
-                               ip == "Ip" ? "ipv4.ipfrag" : "ipv6.ip6frag",
-                               4 * std::max(limit, kDefaultIpfragLimit))});
+                 : fmt::format("sysctl {}={}", sysctl, 4 * std::max(limit, kDefaultIpfragLimit))});
   }
 }
 

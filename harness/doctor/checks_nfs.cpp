@@ -4,7 +4,6 @@
 
 #include "doctor/checks.h"
 #include "util/process.h"
-#include "util/text.h"
 
 namespace fraglab::doctor {
 namespace {
@@ -23,7 +22,13 @@ bool Notable(const Host& host, const std::string& part, const std::string& whole
 }
 
 // These options cannot be changed by a remount.
-std::string MountAgain(const Share& mount, const std::string& options) {
+std::string MountAgain(const Share& mount) {
+  std::string options = "hard,proto=tcp";
+  for (const char* kept : {"ro", "nosuid", "nodev", "noexec", "sec", "vers", "nfsvers"}) {
+    if (mount.Has(kept)) {
+      options += fmt::format(",{}{}{}", kept, mount.Get(kept).empty() ? "" : "=", mount.Get(kept));
+    }
+  }
   return ShellWords({"umount", mount.target}) + " && " +
          ShellWords({"mount", "-t", "nfs", "-o", options, mount.source, mount.target});
 }
@@ -35,13 +40,13 @@ void CheckMounts(const Host& host, Findings& found) {
                        mount.target + " is a soft mount", mount.line,
                        "A WRITE that times out is dropped while later ones land, which leaves "
                        "holes. Only fsync or close tells. Mount it hard.",
-                       MountAgain(mount, "hard,proto=tcp")});
+                       MountAgain(mount)});
     }
     if (mount.Transport() == "udp") {
       found.push_back({"udp-mount", Severity::kWarning, mount.target + " uses UDP", mount.line,
                        "One lost fragment loses the whole call, and on a fast link the 16-bit IP "
                        "ID wraps and can join the wrong ones. Use TCP.",
-                       MountAgain(mount, "hard,proto=tcp")});
+                       MountAgain(mount)});
     }
     const auto small = [&](const char* option) {
       const int64_t size = Number(mount.Get(option));
@@ -52,7 +57,7 @@ void CheckMounts(const Host& host, Findings& found) {
           {"small-transfer-size", Severity::kWarning, mount.target + " has a small rsize or wsize",
            mount.line,
            "Leave both out. Client and server then agree on the largest, usually 1 MiB.",
-           MountAgain(mount, "hard,proto=tcp")});
+           MountAgain(mount)});
     }
     if (mount.Has("intr") || mount.Has("nointr")) {
       found.push_back(

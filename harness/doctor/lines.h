@@ -9,6 +9,9 @@
 
 namespace fraglab::doctor {
 
+// Of a line in a finding.
+constexpr size_t kLongestQuote = 200;
+
 // Without colour codes, bytes that are not printable ASCII, quoting and white space at the end.
 // The result may point into `scratch`.
 std::string_view CleanLine(std::string_view line, std::string& scratch);

@@ -15,9 +15,6 @@ namespace {
 constexpr size_t kNone = std::string_view::npos;
 // A dump of registers may stand within a report, and any number of other programs' lines.
 constexpr int kMostQuietLines = 20;
-constexpr size_t kLongestQuote = 200;
-// A mount that failed longer before a link came up has nothing to do with it.
-constexpr double kLongestBoot = 600;
 
 // Nearly all lines are of no interest, and one pass over each must show that. These are eight
 // letters of each phrase that matters, without its spaces.
@@ -101,27 +98,17 @@ std::string Describe(const AllocationFailure& failure) {
                      failure.caller.empty() ? "" : ", in ", failure.caller);
 }
 
-std::optional<double> Gap(const Stamp& from, const Stamp& to) {
-  if (from.uptime && to.uptime) {
-    return *to.uptime - *from.uptime;
-  }
-  if (from.clock && to.clock) {
-    return *to.clock - *from.clock + (*to.clock < *from.clock ? 86400 : 0);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 LogReader::LogReader(LogFacts& facts)
-    : facts_(facts), messages_([this](const Message& message) { Take(message); }) {}
+    : facts_(facts),
+      messages_([this](const Message& message) { Take(message); }),
+      boot_(facts.early_mount) {}
 
 bool LogReader::Finish() {
   messages_.Finish();
   EndTrace();
-  if (mount_ && mount_failed_ && !waiting_link_.empty() && !facts_.early_mount) {
-    facts_.early_mount = {mount_->first, waiting_link_};
-  }
+  boot_.Finish();
   return recognised_ || messages_.saw_prefix();
 }
 
@@ -192,47 +179,12 @@ void LogReader::TakeEvent(const Message& message, const std::string& squeezed) {
   } else if (has("RNR_RETRY_EXC") || has("RNRretrycounterexceeded")) {
     Note(facts_.rnr_exceeded, quote);
   } else if (message.text.starts_with("Linux version ")) {
-    waiting_link_.clear();
-    ready_link_.clear();
-    mount_.reset();
+    boot_.Restart();
   } else {
-    TakeBootEvent(message, squeezed);
+    recognised_ = boot_.Take(message, squeezed) || recognised_;
     return;
   }
   recognised_ = true;
-}
-
-// The kernel's own words, which newer ones no longer print, and networkd's and NetworkManager's.
-void LogReader::TakeBootEvent(const Message& message, const std::string& squeezed) {
-  static const RE2 link(
-      R"((?:^|[:(\]])((?:\w+_)?ib[\w.]{0,13})\)?:(?:linkis(not)ready|linkbecomesready|Gainedcarrier|carrier:linkconnected))");
-  static const RE2 mount(
-      R"(mount\.nfs4?(?:\[\d+\])?:|mounting\S+:/\S*failed|MountingNFSfile|mounttoNFSserver)");
-  static const RE2 failed("(?i)unreachable|noroute|timedout|refused");
-  std::string name;
-  if (std::string negation; RE2::PartialMatch(squeezed, link, &name, &negation)) {
-    recognised_ = true;
-    if (negation.empty() && mount_ && !facts_.early_mount) {
-      const std::optional<double> gap = Gap(mount_->second, message.When());
-      if (gap.value_or(0) >= 0 && gap.value_or(0) <= kLongestBoot) {
-        facts_.early_mount = {mount_->first, name, gap};
-      }
-    }
-    if (negation.empty()) {
-      mount_.reset();
-      waiting_link_.clear();
-      ready_link_ = name;
-    } else if (ready_link_.empty() || ready_link_ == name) {  // or else it is a spare
-      waiting_link_ = name;
-    }
-  } else if (RE2::PartialMatch(squeezed, mount) ||
-             (!waiting_link_.empty() && squeezed.find("Failedtomount") != kNone)) {
-    recognised_ = true;
-    mount_failed_ = (mount_ && mount_failed_) || RE2::PartialMatch(squeezed, failed);
-    if (!mount_ && (!waiting_link_.empty() || mount_failed_)) {
-      mount_ = {message.text.substr(0, kLongestQuote), message.When()};
-    }
-  }
 }
 
 void LogReader::TakeTraceLine(std::string_view text) {

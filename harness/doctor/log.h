@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "doctor/boot_order.h"
 #include "doctor/lines.h"
 #include "doctor/stack.h"
 
@@ -23,12 +24,6 @@ struct AllocationFailure {
 struct Sighting {
   uint64_t count = 0;
   std::string first;
-};
-
-struct EarlyMount {
-  std::string line;
-  std::string link;
-  std::optional<double> seconds;  // before the link was ready, if the log tells
 };
 
 struct LogFacts {
@@ -56,7 +51,6 @@ class LogReader {
   void Take(const Message& message);
   bool TakeHeader(const Message& message, const std::string& squeezed);
   void TakeEvent(const Message& message, const std::string& squeezed);
-  void TakeBootEvent(const Message& message, const std::string& squeezed);
   void TakeTraceLine(std::string_view text);
   void EndTrace();
 
@@ -71,10 +65,7 @@ class LogReader {
   Stack stack_;
   int quiet_ = 0;  // lines since the last one of it
 
-  std::string waiting_link_;
-  std::string ready_link_;
-  bool mount_failed_ = false;  // for want of a network
-  std::optional<std::pair<std::string, Stamp>> mount_;
+  BootOrder boot_;
 };
 
 }  // namespace fraglab::doctor

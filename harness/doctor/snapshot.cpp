@@ -17,6 +17,7 @@ const std::vector<std::string> kPatterns = {
     "proc/sys/kernel/osrelease",
     "proc/sys/net/core/{r,w}mem_{max,default}",
     "proc/sys/net/ipv4/{ipfrag_*,tcp_timestamps,tcp_sack,tcp_window_scaling,tcp_rmem,tcp_wmem}",
+    "proc/sys/net/ipv6/ip6frag_high_thresh",
     "etc/{fstab,exports,exports.d/*.exports}",
     "var/lib/nfs/etab",
     "sys/class/net/*/{type,mtu,mode,flags,address,carrier,statistics/tx_dropped}",

@@ -43,9 +43,13 @@ void ReadAdapterFile(const std::string& name, const std::string& file, const std
   int number = 0;
   std::string attribute;
   if (!RE2::FullMatch(file, R"(ports/(\d{1,3})/(?:\w*counters/)?(.*))", &number, &attribute)) {
-    (file == "fw_ver"     ? adapter.firmware
-     : file == "hca_type" ? adapter.type
-                          : adapter.underlay) = value;
+    if (file == "fw_ver") {
+      adapter.firmware = value;
+    } else if (file == "hca_type") {
+      adapter.type = value;
+    } else if (file == "parent") {
+      adapter.underlay = value;
+    }
     return;
   }
   if (host.ports.empty() || host.ports.back().adapter != name ||

@@ -40,10 +40,6 @@ bool StartsReport(std::string_view line) {
   return RE2::PartialMatch(Message(line), title);
 }
 
-bool IsPanic(std::string_view line) {
-  return Message(line).starts_with("Kernel panic - not syncing");
-}
-
 size_t PreambleStart(std::span<const std::string_view> lines, size_t title) {
   for (size_t back = 1; back <= std::min(title, kMaxPreamble); ++back) {
     if (Message(lines[title - back]).starts_with("------------[ cut here ]")) {
@@ -74,8 +70,7 @@ std::optional<Oops> FindOops(std::string_view console) {
   }
   return Oops{
       .title = std::string(Trim(Message(*title)).substr(0, kMaxTitle)),
-      .text = ReportText(std::span(lines).subspan(PreambleStart(lines, title - lines.begin()))),
-      .fatal = std::any_of(title, lines.end(), IsPanic)};
+      .text = ReportText(std::span(lines).subspan(PreambleStart(lines, title - lines.begin())))};
 }
 
 std::string Signature(const Oops& oops) {

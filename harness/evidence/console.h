@@ -8,9 +8,8 @@
 namespace fraglab {
 
 struct Oops {
-  std::string title;   // the report's first line, without its timestamp
-  std::string text;    // the report, cut to at most 16 KiB
-  bool fatal = false;  // the kernel panicked, in this report or later
+  std::string title;  // the report's first line, without its timestamp
+  std::string text;   // the report, cut to at most 16 KiB
 };
 
 // The first report of a kernel bug or of the OOM killer. A failed KUnit case and a

@@ -9,7 +9,7 @@
 #include "integrity/journal.h"
 #include "integrity/writer.h"
 #include "report/legible.h"
-#include "report/tables.h"
+#include "report/phrases.h"
 #include "util/progress.h"
 #include "util/text.h"
 

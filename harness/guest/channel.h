@@ -29,6 +29,7 @@ class Channel {
   bool Closed() const { return closed_; }
   // The time since the agent last said anything. It sends a heartbeat when idle.
   Seconds Silence() const { return age_.Elapsed() - last_heard_.load(); }
+  void ForgetSilence() { last_heard_ = age_.Elapsed(); }
 
  private:
   void Receive();

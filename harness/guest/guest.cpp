@@ -111,6 +111,11 @@ void Guest::PlugCable(bool in) const {
   Monitor(in ? "set_link cable on" : "set_link cable off");
 }
 
+void Guest::Pause(bool paused) {
+  Monitor(paused ? "stop" : "cont");
+  vm_->NotePaused(paused);
+}
+
 std::string Guest::Monitor(const std::string& command) const {
   const std::optional<std::string> answer = vm_->TellMonitor(command);
   if (!answer) {

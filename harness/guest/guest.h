@@ -53,6 +53,7 @@ class Guest {
   void ScanForLeaks();
   // At once, however busy the guest is.
   void PlugCable(bool in) const;
+  void Pause(bool paused);
   // A command for QEMU's monitor. Returns what it printed.
   std::string Monitor(const std::string& command) const;
   // Cuts the power, and boots again with the same disk. No other thread may be using either guest.

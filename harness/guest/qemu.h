@@ -16,6 +16,8 @@ struct Machine {
   std::string accelerator = "tcg";
   bool debug = false;   // a kernel with qemu/debug.config: two vCPUs, and more memory
   bool icount = false;  // under TCG, each instruction takes one nanosecond and one TSC tick
+
+  Machine Counting() const { return {vmlinux, initramfs, "tcg", debug, true}; }
 };
 
 // A guest's end of the cable, which is a unix socket. The listener must start first.

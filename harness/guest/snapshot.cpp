@@ -3,6 +3,10 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "util/progress.h"
+
 namespace fraglab {
 namespace {
 
@@ -11,6 +15,7 @@ std::string PathOf(const Fd& file) {
   return fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
 }
 
+// Invalid if it could not be written.
 Fd SaveState(const Guest& guest) {
   const TempDir scratch;
   Fd state = Open(scratch.path() / "state", O_RDWR | O_CREAT);
@@ -26,35 +31,37 @@ Fd SaveState(const Guest& guest) {
         return is("completed") || is("failed");
       },
       Guest::kUsualLimit, Seconds(0.02));
-  if (!is("completed")) {
-    throw RigFailure(fmt::format("cannot save the {} in {}: make room there, or give --fresh",
-                                 guest.name(), fs::temp_directory_path().string()));
-  }
-  return state;
+  return is("completed") ? std::move(state) : Fd();
 }
 
 }  // namespace
 
 std::unique_lock<std::mutex> Snapshot::Claim() {
   std::unique_lock lock(mutex_);
-  if (!saved_.empty()) {
+  if (settled_) {
     lock.unlock();
   }
   return lock;
 }
 
 void Snapshot::Save(const std::vector<Guest*>& guests) {
-  for (const Guest* guest : guests) {
-    guest->Monitor("stop");
+  for (Guest* guest : guests) {
+    guest->Pause(true);
   }
   std::map<std::string, Saved> saved;
   for (const Guest* guest : guests) {
     saved[guest->name()] = {SaveState(*guest), ReadFile(guest->spec().console_log)};
   }
-  for (const Guest* guest : guests) {
-    guest->Monitor("cont");
+  for (Guest* guest : guests) {
+    guest->Pause(false);
   }
-  saved_ = std::move(saved);
+  settled_ = true;
+  if (std::ranges::all_of(saved, [](const auto& one) { return bool(one.second.state); })) {
+    saved_ = std::move(saved);
+  } else {
+    Say(fmt::format("no room for a snapshot in {}: each guest will boot",
+                    fs::temp_directory_path().string()));
+  }
 }
 
 GuestSpec Snapshot::Restored(GuestSpec spec) const {

@@ -30,6 +30,7 @@ class Snapshot {
   };
 
   std::mutex mutex_;
+  bool settled_ = false;
   std::map<std::string, Saved> saved_;
 };
 

@@ -55,7 +55,7 @@ void Vm::CheckAlive() const {
                     !qemu_.EndsBySignal() && QemuComplaint().empty());
   }
   const Seconds limit = Booted() ? kSilenceLimit : kBootLimit;
-  if (spec_.gdb || channel_->Silence() < limit) {
+  if (spec_.gdb || paused_ || channel_->Silence() < limit) {
     return;
   }
   TellMonitor("nmi");
@@ -64,6 +64,11 @@ void Vm::CheckAlive() const {
   }
   throw GuestLost(fmt::format("the {} hung: it was silent for {} s", spec_.name, limit.count()),
                   true);
+}
+
+void Vm::NotePaused(bool paused) {
+  channel_->ForgetSilence();
+  paused_ = paused;
 }
 
 std::optional<std::string> Vm::TellMonitor(const std::string& command) const {

@@ -34,6 +34,8 @@ class Vm {
   // Throws GuestLost. A hung guest is first made to panic, so that its console
   // shows where it was. Any thread may call this.
   void CheckAlive() const;
+  // While it is paused, silence is no hang.
+  void NotePaused(bool paused);
   // Returns QEMU's answer, if it took the command.
   std::optional<std::string> TellMonitor(const std::string& command) const;
 
@@ -41,6 +43,7 @@ class Vm {
   std::string QemuComplaint() const;
 
   GuestSpec spec_;
+  std::atomic<bool> paused_ = false;
   Process qemu_;
   std::unique_ptr<Channel> channel_;
 };

@@ -166,8 +166,15 @@ size_t MatchBlocks(BlockHeader like, uint64_t offset, std::string_view bytes) {
   }
 }
 
-void FillPattern(const FileSpec& file, uint64_t offset, std::span<char> out) {
-  FillBlocks({.file = file}, offset, out);
+void ForEachHeader(std::string_view bytes,
+                   const std::function<void(size_t, const BlockHeader&)>& visit) {
+  for (size_t magic = bytes.find(kMagic, kMagicOffset); magic != std::string_view::npos;
+       magic = bytes.find(kMagic, magic + 1)) {
+    if (const std::optional<BlockHeader> header =
+            DecodeHeader(bytes.substr(magic - kMagicOffset))) {
+      visit(magic - kMagicOffset, *header);
+    }
+  }
 }
 
 }  // namespace fraglab

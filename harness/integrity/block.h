@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -35,8 +36,12 @@ struct BlockHeader {
 
 // The header at the start of `bytes`, if it is whole and its checksum is right.
 std::optional<BlockHeader> DecodeHeader(std::string_view bytes);
+// Visits those at any alignment.
+void ForEachHeader(std::string_view bytes,
+                   const std::function<void(size_t at, const BlockHeader&)>& visit);
 
-// As FillPattern, for the file, generation and flags of `like`.
+// Fills `out` with the bytes that belong at `offset`, for the file, generation and flags of `like`.
+// None of them is zero.
 void FillBlocks(BlockHeader like, uint64_t offset, std::span<char> out);
 // How many of `bytes` are what FillBlocks gives, up to the start of the first block that differs.
 size_t MatchBlocks(BlockHeader like, uint64_t offset, std::string_view bytes);

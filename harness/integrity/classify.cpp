@@ -32,22 +32,16 @@ void MarkCopy(const Window& around, size_t at, const BlockHeader& header, Damage
 std::vector<DamageKind> Origins(const BlockHeader& own, const Expected& expected,
                                 const Window& around) {
   std::vector<DamageKind> kinds(around.bytes.size(), DamageKind::kGarbled);
-  for (size_t magic = around.bytes.find(kMagic, kMagicOffset); magic != std::string_view::npos;
-       magic = around.bytes.find(kMagic, magic + 1)) {
-    const size_t at = magic - kMagicOffset;
-    const std::optional<BlockHeader> header = DecodeHeader(around.bytes.substr(at));
-    if (!header) {
-      continue;
+  ForEachHeader(around.bytes, [&](size_t at, const BlockHeader& header) {
+    if (header.file != own.file || header.flags != own.flags) {
+      MarkCopy(around, at, header, DamageKind::kForeign, kinds);
+    } else if (header.offset != around.offset + at) {
+      MarkCopy(around, at, header, DamageKind::kMisplaced, kinds);
+    } else if (header.generation != expected.generation) {
+      const bool older = header.generation < expected.generation;
+      MarkCopy(around, at, header, older ? DamageKind::kStale : DamageKind::kForeign, kinds);
     }
-    if (header->file != own.file || header->flags != own.flags) {
-      MarkCopy(around, at, *header, DamageKind::kForeign, kinds);
-    } else if (header->offset != around.offset + at) {
-      MarkCopy(around, at, *header, DamageKind::kMisplaced, kinds);
-    } else if (header->generation != expected.generation) {
-      const bool older = header->generation < expected.generation;
-      MarkCopy(around, at, *header, older ? DamageKind::kStale : DamageKind::kForeign, kinds);
-    }
-  }
+  });
   return kinds;
 }
 

@@ -14,16 +14,12 @@ class Vote {
   explicit Vote(uint64_t size) : size_(size) {}
 
   void Count(const Window& window) {
-    for (size_t magic = window.bytes.find(kMagic, kMagicOffset); magic != std::string_view::npos;
-         magic = window.bytes.find(kMagic, magic + 1)) {
-      const size_t at = magic - kMagicOffset;
-      if (const std::optional<BlockHeader> header = DecodeHeader(window.bytes.substr(at))) {
-        auto& [fits, in_place, all] = votes_[{header->file.seed, header->file.size, header->flags}];
-        fits = header->file.size == size_;
-        in_place += header->offset == window.offset + at ? 1 : 0;
-        ++all;
-      }
-    }
+    ForEachHeader(window.bytes, [&](size_t at, const BlockHeader& header) {
+      auto& [fits, in_place, all] = votes_[{header.file.seed, header.file.size, header.flags}];
+      fits = header.file.size == size_;
+      in_place += header.offset == window.offset + at ? 1 : 0;
+      ++all;
+    });
   }
 
   std::optional<WritePlan> Winner() const {

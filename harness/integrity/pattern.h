@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 
 namespace fraglab {
 
@@ -12,8 +11,5 @@ struct FileSpec {
 
   bool operator==(const FileSpec&) const = default;
 };
-
-// Fills `out` with the bytes that belong at `offset`. None of them is zero.
-void FillPattern(const FileSpec& file, uint64_t offset, std::span<char> out);
 
 }  // namespace fraglab

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "util/text.h"
 
 namespace fraglab {
@@ -16,11 +18,12 @@ void Config::Merge(const fs::path& path) {
        Lines(std::string_view(text).substr(text.starts_with("\xef\xbb\xbf") ? 3 : 0))) {
     const std::string line(Trim(view));
     std::string name;
-    Option option{.value = "n", .place = fmt::format("{}:{}", path.string(), ++number)};
+    Option option{.value = "n", .file = path, .line = ++number};
     if (RE2::FullMatch(line, set, &name, &option.value) || RE2::FullMatch(line, unset, &name)) {
       options_[name] = option;
     } else if (!line.empty() && !line.starts_with('#')) {
-      throw BadInput(fmt::format("{}: expected CONFIG_NAME=VALUE, not '{}'", option.place, line));
+      throw BadInput(
+          fmt::format("{}:{}: expected CONFIG_NAME=VALUE, not '{}'", path.string(), number, line));
     }
   }
 }
@@ -39,9 +42,11 @@ void Config::RequireTaken(const Config& result) const {
   for (const auto& [name, option] : options_) {
     const auto found = result.options_.find(name);
     const std::string value = found == result.options_.end() ? "n" : found->second.value;
-    if (value != option.value) {
-      dropped += fmt::format("\n  {}: {} should be {}, but is {}", option.place, name, option.value,
-                             value);
+    const bool excused =
+        found == result.options_.end() && std::ranges::count(lenient_, option.file) > 0;
+    if (value != option.value && !excused) {
+      dropped += fmt::format("\n  {}:{}: {} should be {}, but is {}", option.file.string(),
+                             option.line, name, option.value, value);
     }
   }
   if (!dropped.empty()) {

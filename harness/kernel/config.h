@@ -3,7 +3,7 @@
 
 #include <map>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "util/files.h"
 
@@ -16,6 +16,9 @@ class Config {
   // Likewise. Its options replace those of the same name.
   void Merge(const fs::path& path);
 
+  // The kernel need not know the options that came from these files.
+  void MayLack(const std::vector<fs::path>& files) { lenient_ = files; }
+
   // The options alone, so that editing a comment rebuilds nothing.
   std::string Text() const;
   // Throws BadInput that lists each of our options that is otherwise in `result`.
@@ -24,10 +27,12 @@ class Config {
  private:
   struct Option {
     std::string value;  // "n" for one that is not set
-    std::string place;  // FILE:LINE
+    fs::path file;
+    int line = 0;
   };
 
   fs::path path_;
+  std::vector<fs::path> lenient_;
   std::map<std::string, Option> options_;
 };
 

@@ -47,8 +47,10 @@ void RequirePlainCachePath() {
 WorkspaceName WorkspaceOf(const Inputs& inputs, const Recipe& recipe) {
   Hasher member;
   member.Add(recipe.config.Text());
-  for (const std::string& file : recipe.changed_headers) {
-    member.Add(file);
+  for (const std::string& file : recipe.changed_files) {
+    if (RE2::PartialMatch(file, "^(arch/x86/)?include/")) {
+      member.Add(file);
+    }
   }
   const std::string toolchain = Hasher().Add(inputs.toolchain).Hex().substr(0, 8);
   return {recipe.version + "-" + toolchain, member.Hex().substr(0, 8)};

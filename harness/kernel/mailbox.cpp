@@ -4,8 +4,10 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <span>
 
 #include "kernel/tools.h"
+#include "util/progress.h"
 
 namespace fraglab {
 namespace {
@@ -24,8 +26,10 @@ Mail Decode(const fs::path& message) {
       Check(Tool({"git", "mailinfo", "-k", "-n", "log", "diff"}, folder), ReadFile(message));
   Mail mail{.patch = {.text = ReadPatchText(folder / "diff")}};
   RE2::PartialMatch(headers, "(?m)^Subject: (.*)", &mail.subject);
-  RE2::PartialMatch(mail.subject, R"(^(?:\[[^\]]*\] *)*\[[^\]]*?(\d{1,4})/(\d{1,4})[^\]]*\])",
-                    &mail.number, &mail.total);
+  RE2::PartialMatch(
+      mail.subject,
+      R"(^(?:\[[^\]]*\] *)*\[(?:[^\]]*[^\d.\]])?(\d{1,4})/(\d{1,4})(?:[^\d.\]][^\]]*)?\])",
+      &mail.number, &mail.total);
   return mail;
 }
 
@@ -51,9 +55,12 @@ std::vector<Mail> ReadMailbox(const fs::path& file) {
   for (int place = 1; place <= count; ++place) {
     Mail mail = Decode(scratch.path() / fmt::format("{:04}", place));
     const bool cover = mail.total > 0 && mail.number == 0;
-    const bool talk = count > 1 && mail.total == 0 &&
-                      !RE2::PartialMatch(mail.patch.text, R"((?m)^(diff --git|\+\+\+) )");
-    if (!cover && !talk && !RE2::PartialMatch(mail.subject, R"((?i)^(\[[^\]]*\] *)*re:)")) {
+    const bool diff = RE2::PartialMatch(mail.patch.text, R"((?m)^(diff --git|\+\+\+) )");
+    const bool reply = RE2::PartialMatch(mail.subject, R"((?i)^(\[[^\]]*\] *)*re:)");
+    const bool talk = count > 1 && (reply || (mail.total == 0 && !diff));
+    if (talk && diff) {
+      Say(fmt::format("leaving out the diff in the reply '{}'", mail.subject));
+    } else if (!cover && !talk) {
       mail.patch.path = count == 1 ? file : file / FileName(mail, place);
       mails.push_back(std::move(mail));
     }
@@ -62,7 +69,7 @@ std::vector<Mail> ReadMailbox(const fs::path& file) {
 }
 
 // Mail arrives in any order, and a thread may hold several versions.
-void SortByNumber(std::vector<Mail>& mails, const fs::path& source) {
+void SortByNumber(std::span<Mail> mails, const fs::path& source) {
   std::ranges::stable_sort(mails, {}, &Mail::number);
   if (const auto twin = std::ranges::adjacent_find(mails, {}, &Mail::number); twin != mails.end()) {
     throw BadInput(fmt::format("{} has patch {} twice, as '{}' and '{}': keep one version",
@@ -85,9 +92,9 @@ Series ReadMailboxes(const std::vector<fs::path>& files, const fs::path& source)
     std::ranges::move(ReadMailbox(file), std::back_inserter(mails));
   }
   Require(!mails.empty(), source.string() + " holds no patch");
-  if (std::ranges::count(mails, 0, &Mail::total) == 0) {
-    SortByNumber(mails, source);
-  }
+  const auto unnumbered =
+      std::ranges::stable_partition(mails, [](const Mail& mail) { return mail.total > 0; });
+  SortByNumber({mails.begin(), unnumbered.begin()}, source);
   Series series;
   for (Mail& mail : mails) {
     series.push_back(std::move(mail.patch));

@@ -1,11 +1,13 @@
 #include "kernel/recipe.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
+
+#include <algorithm>
 
 #include "kernel/series.h"
 #include "kernel/source.h"
 #include "kernel/variants.h"
+#include "util/progress.h"
 
 namespace fraglab {
 namespace {
@@ -20,6 +22,8 @@ Config ConfigOf(const KernelRequest& request, const Source& source) {
     config.Merge(folder / "debug.config");
   }
   for (const fs::path& fragment : request.kconfig) {
+    Require(!fs::is_other(fragment),
+            fragment.string() + " can be read only once: save it as a file");
     config.Merge(fragment);
   }
   return config;
@@ -65,6 +69,8 @@ Recipe Stock(const KernelRequest& request, const Store& store, const Source& sou
   if (request.baseline.empty()) {
     return Rigged(request, store, source);
   }
+  Require(!source.named,
+          fmt::format("'{0}' names a base: write ./{0} for the folder", source.base));
   const Revision revision = FindRevision(request.source, request.baseline);
   Recipe recipe =
       Rigged(request, store, LoadRevision(store, revision, source, request.data_dir / "patches"));
@@ -81,11 +87,26 @@ Recipe Vary(const KernelRequest& request, const Store& store, const Source& sour
     recipe = Rigged(request, store, source);
   }
   recipe.kernel.variant = variant.name;
-  recipe.changed_headers = store.ChangedFiles(stock.tree, recipe.tree);
-  std::erase_if(recipe.changed_headers, [](const std::string& file) {
-    return !RE2::PartialMatch(file, "^(arch/x86/)?include/");
-  });
+  recipe.changed_files = store.ChangedFiles(stock.tree, recipe.tree);
+  if (!variant.series.empty() && recipe.changed_files.empty()) {
+    Say(fmt::format("the {} kernel does not differ from the stock one", variant.name));
+  }
   return recipe;
+}
+
+// An option of the user's may be one that the patched kernel brings, and only that must take it.
+void AllowNewOptions(const KernelRequest& request, std::vector<Recipe>& recipes) {
+  const bool new_options = std::ranges::any_of(recipes, [](const Recipe& recipe) {
+    return recipe.kernel.variant == "patched" &&
+           std::ranges::any_of(recipe.changed_files, [](const std::string& file) {
+             return file.find("Kconfig") != std::string::npos;
+           });
+  });
+  for (Recipe& recipe : recipes) {
+    if (new_options && recipe.kernel.variant != "patched") {
+      recipe.config.MayLack(request.kconfig);
+    }
+  }
 }
 
 }  // namespace
@@ -115,6 +136,7 @@ std::vector<Recipe> RecipesOf(const KernelRequest& request, const Store& store) 
       recipes.push_back(Vary(request, store, source, stock, FindVariant(name)));
     }
   });
+  AllowNewOptions(request, recipes);
   return recipes;
 }
 

@@ -14,7 +14,7 @@ struct Recipe {
   std::string version;
   Config config;
   TreeId tree;
-  std::vector<std::string> changed_headers;  // against the stock variant
+  std::vector<std::string> changed_files;  // against the stock variant
 };
 
 // All that can be checked without reading the source, which can take a minute. Throws BadInput.

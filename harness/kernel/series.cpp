@@ -51,6 +51,7 @@ Series ReadQuilt(const fs::path& list) {
 Series ReadSeries(const fs::path& path) {
   Require(fs::exists(path), "there is no series " + path.string());
   if (!fs::is_directory(path)) {
+    Require(fs::is_regular_file(path), path.string() + " can be read only once: save it as a file");
     return path.filename() == "series" ? ReadQuilt(path) : ReadMailboxes({path}, path);
   }
   if (fs::is_regular_file(path / "series")) {

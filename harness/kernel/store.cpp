@@ -1,5 +1,6 @@
 #include "kernel/store.h"
 
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -82,7 +83,13 @@ void Store::Fetch(const TreeId& tree, const fs::path& objects, const TreeId& sim
     fs::create_directory_symlink(objects, draft / "objects");
     Command pack = Git({"pack-objects", "--quiet", "--revs", "--window=0", "objects/pack/pack"});
     pack.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = draft / "objects";
-    Check(pack, tree + "\n^" + similar + "\n");
+    const Output output = Capture(pack, tree + "\n^" + similar + "\n");
+    if (output.status != 0) {
+      throw RigFailure(fmt::format(
+          "cannot read the baseline: {}\nIn a partial clone, `git archive REV >/dev/null` fetches "
+          "what is missing",
+          Trim(output.err)));
+    }
     fs::remove(draft / "objects");
   });
 }

@@ -137,7 +137,6 @@ void Workspace::Configure(const TreeId& tree, const Config& config, const Kbuild
   kbuild.Run({sources() / "scripts/kconfig/merge_config.sh", "-m", "-O", objects(),
               objects() / ".config", fragment});
   kbuild.Make({"olddefconfig"});
-  config.RequireTaken(Config(objects() / ".config"));
   ReplaceFile(dir_ / kConfigured, tree);
 }
 
@@ -157,6 +156,7 @@ void Workspace::Build(const TreeId& tree, const Config& config, const Kbuild& kb
   store_.CheckOut(tree, work());
   try {
     Configure(tree, config, kbuild);
+    config.RequireTaken(Config(objects() / ".config"));
     kbuild.Make({"vmlinux", "modules"});
   } catch (const Error& error) {
     // After a compile error the other objects are sound, and the next try should keep them.

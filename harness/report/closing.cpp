@@ -10,7 +10,6 @@
 #include "report/night_notes.h"
 #include "report/tables.h"
 #include "result/names.h"
-#include "util/text.h"
 #include "verdict/verdict.h"
 
 namespace fraglab {

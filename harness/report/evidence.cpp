@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "report/tables.h"
+#include "report/phrases.h"
 #include "result/cause.h"
 #include "result/names.h"
 #include "util/text.h"
@@ -88,10 +88,6 @@ std::string Ending(const Cause& cause) {
 }
 
 }  // namespace
-
-std::string Describe(const Interval& interval) {
-  return fmt::format("{:.0f}% to {:.0f}%", 100 * interval.low, 100 * interval.high);
-}
 
 std::string Significance(const std::vector<Side>& sides) {
   std::vector<Rate> rates;

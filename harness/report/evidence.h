@@ -5,13 +5,10 @@
 #include <vector>
 
 #include "result/run.h"
-#include "verdict/statistics.h"
 #include "verdict/tally.h"
 
 namespace fraglab {
 
-// "57% to 100%".
-std::string Describe(const Interval& interval);
 // How sure the difference between stock and patched is; empty unless both have trials.
 std::string Significance(const std::vector<Side>& sides);
 

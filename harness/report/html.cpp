@@ -8,6 +8,7 @@
 #include "report/formats.h"
 #include "report/night_notes.h"
 #include "report/page.h"
+#include "report/phrases.h"
 #include "report/search_plot.h"
 #include "report/tables.h"
 #include "report/trial_view.h"

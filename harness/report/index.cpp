@@ -8,6 +8,7 @@
 #include "report/evidence.h"
 #include "report/layout.h"
 #include "report/page.h"
+#include "report/phrases.h"
 #include "util/text.h"
 
 namespace fraglab {

@@ -59,11 +59,14 @@ std::string ToKcidb(const Run& run, const std::string& origin) {
       continue;
     }
     const VariantResult& build = group.build != nullptr ? *group.build : run.variants.back();
+    // A suite that crashed has two checks of one name.
+    std::map<std::string, int> seen;
     for (const TestCheck& check : group.checks) {
       Json test = TestOf(group, check);
       test["build_id"] = origin + ":" + build.key;
       test["environment"] = {{"comment", "QEMU with " + run.accelerator}};
-      add("tests", run_id + "-" + Hasher().Add(group.name).Add(check.name).Hex(), test);
+      const std::string unique = check.name + std::string(seen[check.name]++, '+');
+      add("tests", run_id + "-" + Hasher().Add(group.name).Add(unique).Hex(), test);
     }
   }
   return report.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";

@@ -1,9 +1,14 @@
 // Plain text of a given width.
 #pragma once
 
-#include "report/tables.h"
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace fraglab {
+
+// Rows of equal length. The first row and the first column are headings.
+using Table = std::vector<std::vector<std::string>>;
 
 std::string Draw(const Table& table, size_t columns);
 // Always indented, so that nothing a guest printed can pass for a verdict line.

@@ -10,6 +10,8 @@
 #include "report/layout.h"
 #include "report/legible.h"
 #include "report/night_notes.h"
+#include "report/phrases.h"
+#include "report/tables.h"
 #include "result/names.h"
 #include "util/text.h"
 #include "verdict/verdict.h"

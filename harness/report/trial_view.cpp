@@ -7,7 +7,7 @@
 #include "report/chart.h"
 #include "report/evidence.h"
 #include "report/files.h"
-#include "report/tables.h"
+#include "report/phrases.h"
 #include "result/names.h"
 #include "util/text.h"
 

@@ -1,4 +1,4 @@
-// The keys of a scenario, and the rules between them.
+// The keys of a scenario.
 #pragma once
 
 #include "scenario/field.h"

@@ -50,13 +50,8 @@ void StartNfsServer(Guest& server, const Scenario& scenario) {
   server.Mount("nfsd", "nfsd", "/proc/fs/nfsd");
   // nfsd would size this from the guest's small memory; real servers get 1 MiB.
   server.Write("/proc/fs/nfsd/max_block_size", "1048576\n");
+  server.Run({"ip", "link", "set", "lo", "up"});
   server.Run({"rpcbind"});
-  // With fsid 0 it is the root of NFSv4's name space.
-  server.Run({"exportfs", "-o",
-              fmt::format("rw,{},no_root_squash,no_subtree_check,fsid={}",
-                          scenario.exported.sync ? "sync" : "async", v4 ? 0 : 1),
-              Host(scenario.link, "client") + ":" + kExportDir});
-  server.Run({"rpc.mountd"});
   if (v4) {
     // It tells nfsd that no client has state to reclaim, which spares 90 s of grace.
     server.Mount("rpc_pipefs", "pipefs", "/var/lib/nfs/rpc_pipefs");
@@ -71,7 +66,14 @@ void StartNfsServer(Guest& server, const Scenario& scenario) {
     nfsd.emplace_back("--rdma=20049");
   }
   nfsd.push_back(std::to_string(scenario.exported.threads));
-  server.Run(nfsd);
+  auto threads = std::async(std::launch::async, [&] { server.Run(nfsd); });
+  // With fsid 0 it is the root of NFSv4's name space.
+  server.Run({"exportfs", "-o",
+              fmt::format("rw,{},no_root_squash,no_subtree_check,fsid={}",
+                          scenario.exported.sync ? "sync" : "async", v4 ? 0 : 1),
+              Host(scenario.link, "client") + ":" + kExportDir});
+  server.Run({"rpc.mountd"});
+  threads.get();
 }
 
 std::string MountNfs(Guest& client, const Scenario& scenario) {

@@ -76,7 +76,7 @@ void Rig::Prepare(Guest& guest) {
 }
 
 void Rig::BringUp() {
-  if (saved_ != nullptr && !saving_) {
+  if (!client_.spec().state.empty()) {
     facts_ = saved_->facts;
     facts_.boot.restored = true;
     head_start_ = saved_->elapsed;
@@ -95,7 +95,11 @@ void Rig::StartServices() {
   const std::string& late = scenario_.link.late;
   const auto server_ready = std::async(std::launch::async, [&] { Prepare(server_); }).share();
   auto nfs_ready = std::async(std::launch::async, [&, server_ready] {
-    server_ready.get();
+    // nfsd waits a second for nfsdcld, in which the link can come up. But it is to see the
+    // server's sysctls, and for RDMA its adapter.
+    if (scenario_.sysctls.contains("server") || scenario_.mount.proto == "rdma") {
+      server_ready.get();
+    }
     StartNfsServer(server_, scenario_);
   });
   if (late != "drivers") {

@@ -26,12 +26,9 @@ std::string RunTarget(Guest& guest, const SuiteSpec& spec, Seconds limit) {
   return guest.Run({"sh", "-c", R"(/selftests/run_kselftest.sh -t "$0" | cat)", test}, limit);
 }
 
-std::string RunInGuest(const SuiteSpec& spec, Machine machine, const fs::path& log,
+std::string RunInGuest(const SuiteSpec& spec, const Machine& usual, const fs::path& log,
                        Snapshot* booted) {
-  if (spec.icount) {
-    machine.accelerator = "tcg";
-    machine.icount = true;
-  }
+  const Machine machine = spec.icount ? usual.Counting() : usual;
   const TempDir sockets;
   const GuestSpec fresh{.name = "suite",
                         .machine = machine,

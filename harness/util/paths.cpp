@@ -3,10 +3,13 @@
 #include <cstdlib>
 
 namespace fraglab {
+namespace {
 
 fs::path ProgramPath() {
   return fs::read_symlink("/proc/self/exe");
 }
+
+}  // namespace
 
 fs::path DataDir() {
   return fs::weakly_canonical(ProgramPath().parent_path() / "fraglab-data");

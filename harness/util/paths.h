@@ -5,7 +5,6 @@
 
 namespace fraglab {
 
-fs::path ProgramPath();
 // The folder that holds patches/, qemu/, module/, kunit/ and selftests/. A link beside the running
 // program leads to it: to the checkout, or to share/fraglab once installed.
 fs::path DataDir();

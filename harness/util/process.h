@@ -38,6 +38,7 @@ class Process {
   // The exit status as a shell gives it, or nullopt if the child still runs after `limit`.
   std::optional<int> WaitFor(Seconds limit);
   int Wait();
+  pid_t pid() const { return pid_; }
   // Of a child that is ending: waits for that, but does not reap it. Any thread may ask.
   bool EndsBySignal() const;
 

@@ -1,6 +1,7 @@
 #include "util/text.h"
 
 #include <fmt/format.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <array>
@@ -22,7 +23,7 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   for (const char c : a) {
     size_t diagonal = row[0]++;
     for (size_t j = 0; j < b.size(); ++j) {
-      const size_t replaced = diagonal + (std::tolower(c) == std::tolower(b[j]) ? 0 : 1);
+      const size_t replaced = diagonal + (::strncasecmp(&c, &b[j], 1) == 0 ? 0 : 1);
       diagonal = row[j + 1];
       row[j + 1] = std::min({replaced, row[j] + 1, diagonal + 1});
     }

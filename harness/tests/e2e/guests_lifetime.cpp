@@ -66,5 +66,18 @@ TEST_F(Lifetime, TheShellRunsInTheScenariosGuests) {
   EXPECT_THAT(output.err, HasSubstr("&& qemu-system-x86_64 "));
 }
 
+TEST_F(Lifetime, GdbKnowsTheKernelAndItsModules) {
+  const Output output = Fraglab({"shell", "--gdb"}, R"(
+      info address ipoib_cm_send
+      break schedule
+      continue
+      backtrace
+      x/s &linux_banner)");
+  EXPECT_EQ(output.status, 0) << output.err;
+  EXPECT_THAT(output.out,
+              AllOf(HasSubstr("\"ipoib_cm_send\" is at 0xffffffff"),
+                    testing::ContainsRegex("#0 .* in schedule"), HasSubstr("Linux version")));
+}
+
 }  // namespace
 }  // namespace fraglab

@@ -60,9 +60,12 @@ TEST_F(Guests, TheDefaultRunShowsTheFix) {
               AllOf(HasSubstr("sparse-write: fixed"), HasSubstr("nfsd-read-stall: fixed")));
   const json run = Result();
 
+  int restored = 0;
   for (const json& trial : run["trials"]) {
     SCOPED_TRACE(trial["id"]);
     EXPECT_THAT(ReadFile(Latest() / trial["consoles"].at(0)), HasSubstr("Linux version"));
+    restored += trial["boot"]["restored"] == true ? 1 : 0;
+    EXPECT_GT(trial["pressure"]["from"], trial["boot"]["mount_tried"]);
     if (trial["scenario"] == "sparse-write") {
       ExpectSparseWriteTrial(trial);
     } else {
@@ -70,6 +73,7 @@ TEST_F(Guests, TheDefaultRunShowsTheFix) {
     }
   }
   EXPECT_EQ(run["trials"].size(), 20);
+  EXPECT_EQ(restored, run["accelerator"] == "tcg" ? 16 : 0);
 
   std::map<std::string, int> failed;
   for (const json& suite : run["suites"]) {
@@ -93,12 +97,16 @@ TEST_F(Guests, AHarmlessSeriesIsNotFixed) {
 }
 
 TEST_F(Guests, WithoutPressureItIsInconclusive) {
-  EXPECT_EQ(RunFraglab({"sparse-write", "--set", "pressure.kind=none", "--trials", "1", "--json"}),
+  EXPECT_EQ(RunFraglab({"sparse-write", "--set", "pressure.kind=none", "--trials", "2", "--fresh",
+                        "--json"}),
             3);
   const json run = json::parse(Printed());
   EXPECT_EQ(run["scenarios"].at(0)["verdict"], "inconclusive");
-  EXPECT_EQ(run["trials"].at(0)["outcome"], "not-exercised");
-  EXPECT_EQ(run["trials"].at(1)["outcome"], "not-exercised");
+  EXPECT_EQ(run["trials"].size(), 4);
+  for (const json& trial : run["trials"]) {
+    EXPECT_EQ(trial["outcome"], "not-exercised");
+    EXPECT_EQ(trial["boot"]["restored"], false) << "in spite of --fresh";
+  }
 }
 
 TEST_F(Guests, TheEthernetLinkIsNamedInTheResult) {

@@ -35,25 +35,22 @@ TEST(Console, FindsEachKindOfReportAndNothingInAHealthyLog) {
        }) {
     const Oops oops = Found(healthy + "/ # [    9.000000][    T1] " + title + "\r\n");
     EXPECT_EQ(oops.title, title);
-    EXPECT_FALSE(oops.fatal) << title;
   }
 }
 
-TEST(Console, KeepsTheFirstReportAndNoticesALaterPanic) {
+TEST(Console, KeepsTheFirstReport) {
   const std::string report =
       "------------[ cut here ]------------\nwhy\nWARNING: CPU: 0 PID: 1 at f\n"
       "---[ end trace 0000000000000000 ]---\n";
   const Oops oops = Found("before\n" + report + "Kernel panic - not syncing: later\n");
   EXPECT_EQ(oops.title, "WARNING: CPU: 0 PID: 1 at f");
   EXPECT_EQ(oops.text, report);
-  EXPECT_TRUE(oops.fatal);
 }
 
 TEST(Console, BoundsAReport) {
   const Oops oops = Found("Kernel panic - not syncing: " + std::string(100'000, 'x'));
   EXPECT_EQ(oops.text.size(), 16 << 10);
   EXPECT_EQ(oops.title.size(), 256);
-  EXPECT_TRUE(oops.fatal);
 }
 
 TEST(Trace, PairsFailuresWithTheirStacksAndCountsLosses) {

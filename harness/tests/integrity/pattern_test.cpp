@@ -22,14 +22,14 @@ TEST(Pattern, AnyRangeIsAsInFormat1) {
   const std::string released = Released();
   for (size_t offset = 0; offset < kReleased.size; offset += 37) {
     std::string bytes(std::min<size_t>(777, kReleased.size - offset), '\0');
-    FillPattern(kReleased, offset, bytes);
+    FillBlocks({.file = kReleased}, offset, bytes);
     ASSERT_EQ(bytes, released.substr(offset, bytes.size())) << offset;
   }
 }
 
 TEST(Pattern, HasNoZeroByte) {
   std::string bytes(1 << 20, '\0');
-  FillPattern({0, bytes.size()}, 0, bytes);
+  FillBlocks({.file = {0, bytes.size()}}, 0, bytes);
   EXPECT_EQ(bytes.find('\0'), std::string::npos);
 }
 

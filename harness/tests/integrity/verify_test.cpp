@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include "integrity/block.h"
 #include "tests/integrity/print.h"
 
 namespace fraglab {
@@ -16,7 +17,7 @@ constexpr FileSpec kFile{42, 600'001};
 
 std::string Bytes(const FileSpec& file, uint64_t offset, uint64_t length) {
   std::string bytes(length, '\0');
-  FillPattern(file, offset, bytes);
+  FillBlocks({.file = file}, offset, bytes);
   return bytes;
 }
 

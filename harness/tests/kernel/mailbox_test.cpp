@@ -32,7 +32,7 @@ class Mailbox : public ToyKernel {
 
   const std::string cover_ = Mail("[PATCH net v2 0/2] a fix", Diff("an", "interdiff"));
   const std::string first_ = Mail("[PATCH net v2 1/2] net: go\n halfway", Diff("unfixed", "half"));
-  const std::string second_ = Mail("[PATCH net v2 2/2] sunrpc: finish", Diff("half", "fi=78ed"),
+  const std::string second_ = Mail("[PATCH 5.10/5.15 2/2] sunrpc: finish", Diff("half", "fi=78ed"),
                                    "Content-Transfer-Encoding: quoted-printable\n");
 };
 
@@ -71,7 +71,8 @@ TEST_F(Mailbox, APlainDiffAndAListServeToo) {
 TEST_F(Mailbox, WhatIsAmbiguousOrIncompleteIsRefused) {
   Given(first_ + second_ + Mail("[PATCH v3 1/2] again", Diff("a", "b")));
   EXPECT_THAT(Failure(), AllOf(HasSubstr("has patch 1 twice"), HasSubstr("[PATCH v3 1/2]")));
-  Given(Mail("[PATCH 1/3] a", Diff("a", "b")) + Mail("[PATCH 3/3] c", Diff("c", "d")));
+  Given(Mail("[PATCH 1/3] a", Diff("a", "b")) + Mail("[PATCH 3/3] c", Diff("c", "d")) +
+        Mail("[PATCH] fixup", Diff("d", "e")));
   EXPECT_THAT(Failure(), HasSubstr("lacks patch 2/3"));
   Given(first_ + Mail("[PATCH 2/2] cut short", "Why."));
   EXPECT_THAT(Failure(), HasSubstr("0002-cut-short does not apply"));

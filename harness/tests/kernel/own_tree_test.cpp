@@ -70,6 +70,17 @@ TEST_F(OwnTree, KconfigIsMergedLastAndMustTake) {
   EXPECT_THAT(Failure(), HasSubstr("second"));
 }
 
+TEST_F(OwnTree, OnlyPatchedMustTakeAnOptionThatTheSeriesMayAdd) {
+  Put("new", "CONFIG_UNMET=y\n");
+  Put("linux/Kconfig", "old\n");
+  PutSeries("data/patches/6.12/fix", "Kconfig", "old", "new");
+  request_.kconfig = {At("new")};
+  request_.variants = {"stock", "patched"};
+  EXPECT_THAT([&] { BuildKernels(request_); },
+              testing::ThrowsMessage<Error>(HasSubstr("CONFIG_UNMET should be y")));
+  EXPECT_EQ(TakeWork(), "core.o fix.o rxe.o vmlinux") << "stock should have been built";
+}
+
 TEST_F(OwnTree, WhereTheRigDoesNotFitEthernetIsOfferedAndWorks) {
   Put("linux/rxe.c", "rewritten\n");
   EXPECT_THAT(Failure(), AllOf(HasSubstr("rig/one.patch does not apply"),

@@ -1,0 +1,76 @@
+#include "bench/measure.h"
+
+#include <fmt/format.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "guest/machines.h"
+
+namespace fraglab {
+namespace {
+
+// rusage would count QEMU too. 0 once the process has ended.
+uint64_t PeakMemory(pid_t pid) {
+  std::string status;
+  std::getline(std::ifstream(fmt::format("/proc/{}/status", pid)), status, '\0');
+  uint64_t kilobytes = 0;
+  RE2::PartialMatch(status, R"(VmHWM:\s+(\d+))", &kilobytes);
+  return kilobytes << 10;
+}
+
+}  // namespace
+
+Cost CostOf(const Command& command) {
+  const Stopwatch clock;
+  Process process(command);
+  Cost cost;
+  std::optional<int> status;
+  while (!(status = process.WaitFor(Seconds(0.005)))) {
+    cost.memory = std::max(cost.memory, PeakMemory(process.pid()));
+  }
+  cost.status = *status;
+  cost.seconds = clock.Elapsed().count();
+  return cost;
+}
+
+Cost CostOf(const Command& command, int status) {
+  const Cost cost = CostOf(command);
+  if (cost.status != status) {
+    throw RigFailure(
+        fmt::format("`{}` exited with {}, not {}", ShellWords(command.argv), cost.status, status));
+  }
+  return cost;
+}
+
+Command Fraglab(const fs::path& folder, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), FRAGLAB);
+  return {.argv = arguments, .cwd = folder};
+}
+
+double SecondsOf(const std::function<void()>& work) {
+  const Stopwatch clock;
+  work();
+  return clock.Elapsed().count();
+}
+
+double SecondsOfDd(const std::string& file) {
+  return CostOf({{"dd", "if=" + file, "of=/dev/null", "bs=256k"}}, 0).seconds;
+}
+
+double Median(std::vector<double> values) {
+  std::ranges::sort(values);
+  return values.at(values.size() / 2);
+}
+
+std::string MedianAndRange(const std::vector<double>& values) {
+  return fmt::format("{:.2f} ({:.2f} to {:.2f})", Median(values), std::ranges::min(values),
+                     std::ranges::max(values));
+}
+
+Machine MachineOf(const std::string& variant) {
+  return PrepareVariants({.kernels = {.variants = {variant}}}).at(0).machine;
+}
+
+}  // namespace fraglab

@@ -1,0 +1,111 @@
+#include <fmt/format.h>
+
+#include <thread>
+
+#include "bench/bench.h"
+#include "bench/measure.h"
+#include "guest/guest.h"
+#include "result/json.h"
+#include "result/names.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+namespace fraglab {
+namespace {
+
+constexpr size_t kStarts = 5;
+constexpr size_t kRepeats = 20;
+
+// Fills the cache, so that the runs which follow are warm.
+void WarmUp(const fs::path& folder) {
+  CostOf(Fraglab(folder, {"run", "--suite", "memfrag"}), 0);
+}
+
+void Repeat(const std::string& title) {
+  const TempDir dir;
+  std::map<std::string, int> counts;
+  for (size_t i = 0; i < kRepeats; ++i) {
+    CostOf(Fraglab(dir.path(), {"run", "sparse-write", "nfsd-read-stall", "--trials", "2", "--out",
+                                std::to_string(i)}));
+    const Run run = LoadRun(dir.path() / std::to_string(i));
+    for (const ScenarioResult& scenario : run.scenarios) {
+      ++counts[fmt::format("{}: {}", scenario.name, Name(scenario.verdict))];
+    }
+    for (const Trial& trial : run.trials) {
+      ++counts[fmt::format("{}: trials of {}, {}{}", trial.scenario, trial.variant,
+                           Name(trial.outcome),
+                           trial.outcome == Outcome::kError ? ": " + trial.reason : "")];
+    }
+  }
+  fmt::print("\n{} runs in a row, {}\n", kRepeats, title);
+  for (const auto& [what, count] : counts) {
+    fmt::print("{:4} {}\n", count, what);
+  }
+}
+
+}  // namespace
+
+void MeasureStart() {
+  const TempDir dir;
+  WarmUp(dir.path());
+  const GuestSpec spec{.name = "bare",
+                       .machine = MachineOf("patched"),
+                       .sockets = dir.path(),
+                       .console_log = dir.path() / "console"};
+  std::vector<double> boots;
+  std::vector<double> ratios;
+  while (ratios.size() < kStarts) {
+    boots.push_back(SecondsOf([&] { Guest(spec).WaitForBoot(); }));
+    ratios.push_back(CostOf(Fraglab(dir.path(), {"shell"}), 0).seconds / boots.back());
+  }
+  fmt::print("\none guest to init: {} s\n`fraglab shell` with nothing to do, against it: {}\n",
+             MedianAndRange(boots), MedianAndRange(ratios));
+}
+
+void MeasureWarmRun() {
+  const TempDir dir;
+  WarmUp(dir.path());
+  const auto seconds = [&](const std::string& arguments) {
+    return CostOf({{"make", "-C", DataDir(), "run",
+                    "ARGS=" + arguments + ShellWords({"--out", dir.path()})}},
+                  0)
+        .seconds;
+  };
+  const double usual = seconds("");
+  fmt::print("\nwarm `make run`: {:.0f} s, which is {:.2f} of the same with --fresh\n", usual,
+             usual / seconds("--fresh "));
+}
+
+void MeasureScale() {
+  const TempDir dir;
+  WarmUp(dir.path());
+  fmt::print("\nsparse-write {:>20} {:>12} {:>16}\n", "time", "ratio", "harness memory");
+  double usual = 0;
+  for (const auto& [trials, size] : {std::pair{5, 24}, {50, 24}, {5, 240}}) {
+    const Cost cost =
+        CostOf(Fraglab(dir.path(), {"run", "sparse-write", "--trials", std::to_string(trials),
+                                    "--set", fmt::format("workload.size={}M", size), "--set",
+                                    fmt::format("memory={}M", 232 + size)}),
+               0);
+    usual = usual == 0 ? cost.seconds : usual;
+    fmt::print("{:2} trials of {:3} MiB {:11.0f} s {:12.1f} {:>16}\n", trials, size, cost.seconds,
+               cost.seconds / usual, FormatSize(cost.memory));
+  }
+}
+
+void MeasureRepeats() {
+  Repeat("with no other work");
+}
+
+void MeasureBusyRepeats() {
+  std::vector<std::jthread> spinners(std::thread::hardware_concurrency());
+  for (std::jthread& spinner : spinners) {
+    spinner = std::jthread([](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+      }
+    });
+  }
+  Repeat("beside a spinning thread for each core");
+}
+
+}  // namespace fraglab

@@ -1,0 +1,29 @@
+// Short phrases that all reports share.
+#pragma once
+
+#include <fmt/format.h>
+
+#include "result/run.h"
+#include "util/error.h"
+#include "verdict/statistics.h"
+#include "verdict/tally.h"
+
+namespace fraglab {
+
+// "-" for none.
+std::string Listed(const auto& items, const char* separator = ", ") {
+  return items.empty() ? "-" : fmt::format("{}", fmt::join(items, separator));
+}
+
+// "57% to 100%".
+std::string Describe(const Interval& interval);
+// "ipoib connected, MTU 65520, no SG".
+std::string Describe(const Link& link);
+// "EIO x2, ok x1534".
+std::string Describe(const std::map<std::string, uint64_t>& results);
+// "12 passed, 3 failed as expected".
+std::string Describe(const CaseCounts& counts);
+// "as expected", "finding", "rig failure" or "inconclusive".
+std::string_view Standing(ExitCode code);
+
+}  // namespace fraglab
