@@ -25,8 +25,12 @@ void Repeat(const std::string& title) {
   const TempDir dir;
   std::map<std::string, int> counts;
   for (size_t i = 0; i < kRepeats; ++i) {
-    CostOf(Fraglab(dir.path(), {"run", "sparse-write", "nfsd-read-stall", "--trials", "2", "--out",
-                                std::to_string(i)}));
+    Command command = Fraglab(dir.path(), {"run", "sparse-write", "nfsd-read-stall", "--trials",
+                                           "1", "--out", std::to_string(i)});
+    if (i % 2 == 1) {
+      command.argv.emplace_back("--fresh");
+    }
+    CostOf(command);
     const Run run = LoadRun(dir.path() / std::to_string(i));
     for (const ScenarioResult& scenario : run.scenarios) {
       ++counts[fmt::format("{}: {}", scenario.name, Name(scenario.verdict))];
@@ -53,13 +57,17 @@ void MeasureStart() {
                        .sockets = dir.path(),
                        .console_log = dir.path() / "console"};
   std::vector<double> boots;
-  std::vector<double> ratios;
-  while (ratios.size() < kStarts) {
+  std::vector<double> booted;
+  std::vector<double> restored;
+  CostOf(Fraglab(dir.path(), {"shell"}), 0);
+  while (boots.size() < kStarts) {
     boots.push_back(SecondsOf([&] { Guest(spec).WaitForBoot(); }));
-    ratios.push_back(CostOf(Fraglab(dir.path(), {"shell"}), 0).seconds / boots.back());
+    booted.push_back(CostOf(Fraglab(dir.path(), {"shell", "--fresh"}), 0).seconds / boots.back());
+    restored.push_back(CostOf(Fraglab(dir.path(), {"shell"}), 0).seconds / boots.back());
   }
-  fmt::print("\none guest to init: {} s\n`fraglab shell` with nothing to do, against it: {}\n",
-             MedianAndRange(boots), MedianAndRange(ratios));
+  fmt::print("\none guest to init: {} s\n", MedianAndRange(boots));
+  fmt::print("`fraglab shell` with nothing to do, against it: {}; with --fresh: {}\n",
+             MedianAndRange(restored), MedianAndRange(booted));
 }
 
 void MeasureWarmRun() {
@@ -71,9 +79,12 @@ void MeasureWarmRun() {
                   0)
         .seconds;
   };
-  const double usual = seconds("");
-  fmt::print("\nwarm `make run`: {:.0f} s, which is {:.2f} of the same with --fresh\n", usual,
-             usual / seconds("--fresh "));
+  const double first = seconds("");
+  const double warm = seconds("");
+  const double fresh = seconds("--fresh ");
+  fmt::print(
+      "\n`make run`: {:.0f} s, then {:.0f} s, which is {:.2f} of the {:.0f} s with --fresh\n",
+      first, warm, warm / fresh, fresh);
 }
 
 void MeasureScale() {

@@ -10,17 +10,18 @@ namespace fraglab {
 // It refers to all that it is given.
 class Agenda {
  public:
-  // Unless `fresh`, guests that would boot alike start from a snapshot of the first.
+  // Unless `fresh`, guests that would boot alike start from one snapshot.
   Agenda(Recorder& recorder, bool fresh) : recorder_(recorder), fresh_(fresh) {}
 
   void AddSuites(const std::vector<SuiteSpec>& suites, const std::vector<Bootable>& variants);
   void AddTrials(const std::vector<Slot>& slots, uint64_t rounds, const std::string& program);
   size_t size() const { return tasks_.size(); }
-  void Run(unsigned jobs);
+  void Run(unsigned jobs) const;
 
  private:
   Recorder& recorder_;
   bool fresh_;
+  size_t slots_ = 0;
   std::vector<std::function<void()>> tasks_;
 };
 

@@ -50,6 +50,10 @@ void AddGuestOptions(CLI::App& command, GuestOptions& guests) {
   AddAccelerator(command, options.accelerator);
 }
 
+void AddFresh(CLI::App& command, bool& fresh) {
+  command.add_flag("--fresh", fresh, "Boot every guest, and restore none from a snapshot");
+}
+
 void AddSession(CLI::App& command, Session& session, const std::string& usual_folder) {
   command.add_option("--seed", session.seed, "The first trial's seed (default: random)")
       ->check(CLI::NonNegativeNumber.description(""));
@@ -78,7 +82,7 @@ void AddRunOptions(CLI::App& command, RunOptions& options) {
       "Run KUnit and the kselftests (default: when no scenario is named)");
   AddList(command, "--suite", options.suite_names, "NAME",
           "Run this suite, and only the scenarios that are named; repeat it for more");
-  command.add_flag("--fresh", options.fresh, "Boot every guest, and restore none from a snapshot");
+  AddFresh(command, options.fresh);
   AddSession(command, options.session, "results/latest");
 }
 
@@ -88,6 +92,7 @@ void AddShellOptions(CLI::App& command, ShellOptions& options) {
   command.add_option("--variant", options.variant, "The variant to boot")->capture_default_str();
   command.add_option("--guest", options.guest, "The guest that gives the prompt")
       ->check(CLI::IsMember({"client", "server"}));
+  AddFresh(command, options.fresh);
   command.add_flag("--gdb", options.gdb,
                    "Let gdb attach to that guest's kernel; a script on stdin is then gdb's");
   command.remove_option(command.get_option("--json"));

@@ -36,6 +36,7 @@ struct ShellOptions {
   std::string variant = "patched";
   std::string guest = "client";
   bool gdb = false;
+  bool fresh = false;
 };
 
 struct NightlyOptions {

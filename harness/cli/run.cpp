@@ -69,13 +69,14 @@ ExitCode RunCommand(const RunOptions& options) {
     return !RunsAll(options.guests.machines, variant.kernel.variant);
   });
   Agenda agenda(recorder, options.fresh);
-  agenda.AddSuites(suites, testers);
-  const size_t suite_runs = agenda.size();
   for (size_t i = 0; i < subjects.size(); ++i) {
     agenda.AddTrials(slots[i], plan.scenarios[i].planned_trials, options.session.program);
   }
-  Say(fmt::format("running {} and {} with {}, seed {}", Counted(suite_runs, "suite"),
-                  Counted(agenda.size() - suite_runs, "trial"), plan.accelerator, plan.seed));
+  const size_t trials = agenda.size();
+  // Last, as they keep all cores busy to the end.
+  agenda.AddSuites(suites, testers);
+  Say(fmt::format("running {} and {} with {}, seed {}", Counted(agenda.size() - trials, "suite"),
+                  Counted(trials, "trial"), plan.accelerator, plan.seed));
   // A stalled trial leaves its core idle.
   const unsigned usual = std::min(TrialsAtOnce(subjects, plan.debug, /*spare=*/1), kMostJobs);
   try {

@@ -57,7 +57,8 @@ ExitCode ShellCommand(ShellOptions options) {
                   scenario.name, logs.string()));
   Rig rig(scenario, MachineFor(variant, scenario), logs,
           {.interactive = terminal.valid() ? options.guest : "",
-           .debugged = options.gdb ? options.guest : ""});
+           .debugged = options.gdb ? options.guest : "",
+           .snapshot = !options.fresh});
   rig.BringUp();
   Say(fmt::format("the server's {} is mounted on the client's {}", kExportDir, kMountDir));
   if (options.gdb) {

@@ -7,7 +7,7 @@ namespace fraglab {
 
 std::vector<Bootable> PrepareVariants(const MachineOptions& options) {
   // Before the kernels, so that nobody waits for a build only to learn this.
-  RequireQemu();
+  QemuVersion();
   std::vector<Bootable> variants;
   std::string accelerator = options.accelerator;
   for (const Kernel& kernel : BuildKernels(options.kernels)) {

@@ -28,13 +28,13 @@ std::string Escaped(const fs::path& path) {
 
 // Under TCG a guest reads the host's time-stamp counter. Its own calibration
 // against the emulated PIT fails on a busy host, so it is told the rate.
+const Stopwatch since_start;
+const uint64_t ticks_at_start = __rdtsc();
 long TscKilohertz() {
   static const long rate = [] {
-    const Stopwatch clock;
-    const uint64_t start = __rdtsc();
-    std::this_thread::sleep_for(std::chrono::milliseconds(100));
-    return static_cast<long>(static_cast<double>(__rdtsc() - start) / clock.Elapsed().count() /
-                             1e3);
+    std::this_thread::sleep_for(Seconds(0.1) - since_start.Elapsed());
+    const auto ticks = static_cast<double>(__rdtsc() - ticks_at_start);
+    return static_cast<long>(ticks / since_start.Elapsed().count() / 1e3);
   }();
   return rate;
 }
@@ -56,9 +56,10 @@ std::string KernelArguments(const GuestSpec& spec) {
 
 }  // namespace
 
-void RequireQemu() {
+const std::string& QemuVersion() {
   try {
-    Check({{kQemu, "--version"}});
+    static const std::string version = Check({{kQemu, "--version"}});
+    return version;
   } catch (const Error& error) {
     ThrowIfInterrupted();
     throw RigFailure(fmt::format("QEMU is missing ({}): {}", error.what(), SetupAdvice()));

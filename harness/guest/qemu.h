@@ -42,7 +42,7 @@ struct GuestSpec {
 };
 
 // Throws a RigFailure that says what to install unless QEMU can be started.
-void RequireQemu();
+const std::string& QemuVersion();
 std::vector<std::string> QemuCommand(const GuestSpec& spec);
 
 }  // namespace fraglab

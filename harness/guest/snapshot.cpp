@@ -3,24 +3,27 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "kernel/cache.h"
+#include "util/hash.h"
+#include "util/interrupt.h"
+#include "util/paths.h"
 #include "util/progress.h"
 
 namespace fraglab {
 namespace {
 
-// By which another process can open it.
-std::string PathOf(const Fd& file) {
-  return fmt::format("/proc/{}/fd/{}", ::getpid(), file.get());
+std::mutex& MutexOf(const fs::path& entry) {
+  static std::mutex mutex;
+  static std::map<fs::path, std::mutex> mutexes;
+  const std::scoped_lock lock(mutex);
+  return mutexes[entry];
 }
 
-// Invalid if it could not be written.
-Fd SaveState(const Guest& guest) {
-  const TempDir scratch;
-  Fd state = Open(scratch.path() / "state", O_RDWR | O_CREAT);
+void SaveState(const Guest& guest, const fs::path& file) {
+  // By its descriptor, as QEMU gives the command to a shell.
+  const Fd state = Open(file, O_WRONLY | O_CREAT);
   guest.Monitor("migrate_set_parameter max-bandwidth 100G");
-  guest.Monitor(fmt::format(R"(migrate -d "exec:cat >{}")", PathOf(state)));
+  guest.Monitor(fmt::format(R"(migrate -d "exec:cat >/proc/{}/fd/{}")", ::getpid(), state.get()));
   std::string status;
   const auto is = [&](const std::string& word) {
     return status.find("Migration status: " + word) != std::string::npos;
@@ -31,46 +34,65 @@ Fd SaveState(const Guest& guest) {
         return is("completed") || is("failed");
       },
       Guest::kUsualLimit, Seconds(0.02));
-  return is("completed") ? std::move(state) : Fd();
+  if (!is("completed")) {
+    guest.Monitor("migrate_cancel");
+    throw RigFailure("QEMU did not write " + file.string());
+  }
 }
 
 }  // namespace
 
-std::unique_lock<std::mutex> Snapshot::Claim() {
-  std::unique_lock lock(mutex_);
-  if (settled_) {
-    lock.unlock();
-  }
-  return lock;
-}
-
-void Snapshot::Save(const std::vector<Guest*>& guests) {
-  for (Guest* guest : guests) {
-    guest->Pause(true);
-  }
-  std::map<std::string, Saved> saved;
-  for (const Guest* guest : guests) {
-    saved[guest->name()] = {SaveState(*guest), ReadFile(guest->spec().console_log)};
-  }
-  for (Guest* guest : guests) {
-    guest->Pause(false);
-  }
-  settled_ = true;
-  if (std::ranges::all_of(saved, [](const auto& one) { return bool(one.second.state); })) {
-    saved_ = std::move(saved);
-  } else {
-    Say(fmt::format("no room for a snapshot in {}: each guest will boot",
-                    fs::temp_directory_path().string()));
+// The paths are those of cache entries, named by their content. A guest knows its host's TSC rate.
+Snapshot::Snapshot(const Machine& machine, const std::string& setup)
+    : entry_(CacheDir() / "snapshots" /
+             Hasher()
+                 .Add(machine.vmlinux.native())
+                 .Add(machine.initramfs.native())
+                 .Add(QemuVersion())
+                 .Add(ReadFile("/proc/sys/kernel/random/boot_id"))
+                 .Add(setup)
+                 .Hex()),
+      saving_(MutexOf(entry_)) {
+  exists_ = UseRecent(entry_);
+  if (exists_) {
+    saving_.unlock();
   }
 }
 
 GuestSpec Snapshot::Restored(GuestSpec spec) const {
-  if (const auto saved = saved_.find(spec.name); saved != saved_.end()) {
-    WriteFile(spec.console_log, saved->second.console);
+  if (exists_) {
+    WriteFile(spec.console_log, ReadFile(entry_ / (spec.name + ".log")));
     spec.log_goes_on = true;
-    spec.state = PathOf(saved->second.state);
+    spec.state = entry_ / spec.name;
   }
   return spec;
+}
+
+void Snapshot::Save(const std::vector<Guest*>& guests, const std::string& note) {
+  if (!saving_) {
+    return;
+  }
+  for (Guest* guest : guests) {
+    guest->WaitForBoot();
+    guest->Pause(true);
+  }
+  try {
+    RequireSpace(uint64_t{2} << 30, "a snapshot, with room to spare,");
+    ProduceRecent(entry_, kKept, [&](const fs::path& draft) {
+      WriteFile(draft / NotePath().filename(), note);
+      for (const Guest* guest : guests) {
+        SaveState(*guest, draft / guest->name());
+        fs::copy_file(guest->spec().console_log, draft / (guest->name() + ".log"));
+      }
+    });
+  } catch (const Error& error) {
+    ThrowIfInterrupted();
+    Say(fmt::format("going on without a snapshot: {}", error.what()));
+  }
+  for (Guest* guest : guests) {
+    guest->Pause(false);
+  }
+  saving_.unlock();
 }
 
 }  // namespace fraglab

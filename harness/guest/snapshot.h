@@ -1,4 +1,4 @@
-// Booted guests, saved so that others can start from where they stood.
+// Booted guests, saved in the cache so that others can start from where they stood.
 #pragma once
 
 #include <mutex>
@@ -9,29 +9,33 @@ namespace fraglab {
 
 class Snapshot {
  public:
-  // Under KVM a boot is too quick for this to pay. A guest that counts instructions is another
-  // machine.
+  // How many stay in the cache, at some 200 MB for a pair of guests.
+  static constexpr size_t kKept = 10;
+
+  // Under KVM a boot is too quick for this to pay, and counting instructions rules it out.
   static bool Suits(const Machine& machine) {
     return machine.accelerator == "tcg" && !machine.icount;
   }
 
-  // Waits for whoever is making the snapshot. If the lock is held, there is none yet: the caller
-  // boots guests, saves them and unlocks. If it fails, the next caller tries.
-  std::unique_lock<std::mutex> Claim();
-  // Stops them all, so that they agree on what has passed between them, and then lets them go on.
-  void Save(const std::vector<Guest*>& guests);
+  // One that restores and saves nothing.
+  Snapshot() = default;
+  // `setup` is all, beside the machine, that makes the guests what they are. Waits for any other
+  // thread that is about to save the same.
+  Snapshot(const Machine& machine, const std::string& setup);
+
+  bool exists() const { return exists_; }
   // `spec`, to start from the saved guest of its name, if any. Its log begins with that guest's.
   GuestSpec Restored(GuestSpec spec) const;
+  fs::path NotePath() const { return entry_ / "note"; }
+
+  // Unless it exists. Stops all the guests, so that they agree on what has passed between them, and
+  // then lets them go on.
+  void Save(const std::vector<Guest*>& guests, const std::string& note = "");
 
  private:
-  struct Saved {
-    Fd state;  // a file without a name, so that a kill leaves nothing behind
-    std::string console;
-  };
-
-  std::mutex mutex_;
-  bool settled_ = false;
-  std::map<std::string, Saved> saved_;
+  fs::path entry_;
+  bool exists_ = false;
+  std::unique_lock<std::mutex> saving_;
 };
 
 }  // namespace fraglab

@@ -117,13 +117,19 @@ void Produce(const fs::path& entry, const std::function<void(const fs::path&)>& 
   }
 }
 
-void ProduceRecent(const fs::path& entry, size_t keep,
-                   const std::function<void(const fs::path&)>& fill) {
+bool UseRecent(const fs::path& entry) {
   MarkInUse(entry);
   const bool known = fs::exists(entry);
-  Produce(entry, fill);
-  fs::last_write_time(entry, fs::file_time_type::clock::now());
-  if (!known) {
+  if (known) {
+    fs::last_write_time(entry, fs::file_time_type::clock::now());
+  }
+  return known;
+}
+
+void ProduceRecent(const fs::path& entry, size_t keep,
+                   const std::function<void(const fs::path&)>& fill) {
+  if (!UseRecent(entry)) {
+    Produce(entry, fill);
     Prune(entry.parent_path(), keep);
   }
 }

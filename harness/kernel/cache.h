@@ -26,8 +26,10 @@ uint64_t CleanCache();
 // draft, which then takes its name. Of several callers at once, one fills it.
 void Produce(const fs::path& entry, const std::function<void(const fs::path& draft)>& fill);
 
-// As Produce, for a folder in which entries pile up. `entry` stays for as long as this process
-// lives. Of those that no process uses, only the `keep` most recently asked for stay.
+// For a folder in which entries pile up. Returns whether `entry` exists. Once it does, it stays for
+// as long as this process lives.
+bool UseRecent(const fs::path& entry);
+// UseRecent and Produce. Of the entries that no process uses, only the `keep` latest stay.
 void ProduceRecent(const fs::path& entry, size_t keep,
                    const std::function<void(const fs::path& draft)>& fill);
 

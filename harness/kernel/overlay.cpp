@@ -1,5 +1,7 @@
 #include "kernel/overlay.h"
 
+#include <future>
+
 #include "util/hash.h"
 #include "util/paths.h"
 
@@ -73,13 +75,16 @@ TestSources::TestSources(const fs::path& data_dir, std::vector<std::string> kern
 void TestSources::Install(const Workspace& workspace, const Kbuild& kbuild,
                           const std::string& release, const fs::path& root) const {
   fs::create_directories(root);
+  auto selftests = std::async(std::launch::async, [&] {
+    InstallSelftests(copy_.path() / "selftests", workspace, kbuild, root);
+  });
   InstallModules(copy_.path() / "modules", workspace, kbuild, root);
   // Links into the workspace, which mean nothing in a guest.
   for (const char* link : {"build", "source"}) {
     fs::remove(root / "lib/modules" / release / link);
   }
   kbuild.Run({"depmod", "--basedir", root, release});
-  InstallSelftests(copy_.path() / "selftests", workspace, kbuild, root);
+  selftests.get();
   if (!kernel_selftests_.empty()) {
     InstallKernelSelftests(kernel_selftests_, workspace, kbuild, root);
   }

@@ -103,8 +103,7 @@ struct Boot {
   double link_ready = 0;
   double mount_tried = 0;
   std::string mount_error;  // of a first try that did not wait for the link
-  bool restored =
-      false;  // the guests went on from those of an earlier trial, and so does the clock
+  bool restored = false;    // the guests went on from a snapshot, and so does the clock
 };
 
 struct Trial {

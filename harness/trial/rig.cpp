@@ -1,13 +1,26 @@
 #include "trial/rig.h"
 
+#include <fmt/ranges.h>
+
 #include "guest/disk.h"
 #include "image/initramfs.h"
+#include "result/json.h"
+#include "scenario/keys.h"
 #include "trial/link.h"
 #include "trial/nfs.h"
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
+
+// None where the start is what is tested, or a disk would have to be saved too.
+Snapshot SnapshotFor(const Scenario& scenario, const Machine& machine, const RigOptions& options) {
+  if (!options.snapshot || !Snapshot::Suits(machine) || scenario.link.late != "none" ||
+      !scenario.mount.wait || scenario.exported.fs != "tmpfs") {
+    return {};
+  }
+  return {machine, fmt::format("{} {}", options.interactive, Settings(scenario))};
+}
 
 // Some bound one another, as ipfrag's two thresholds do, so one that is refused is tried again
 // last.
@@ -35,11 +48,6 @@ Machine MachineFor(const Bootable& variant, const Scenario& scenario) {
   return machine;
 }
 
-bool SavedRig::Suits(const Scenario& scenario, const Machine& machine) {
-  return Snapshot::Suits(machine) && scenario.link.late == "none" && scenario.mount.wait &&
-         scenario.exported.fs == "tmpfs" && scenario.search.from == 0;
-}
-
 GuestSpec Rig::SpecOf(const std::string& name, const Machine& machine, const fs::path& log_dir,
                       const RigOptions& options) const {
   GuestSpec spec{.name = name,
@@ -54,14 +62,13 @@ GuestSpec Rig::SpecOf(const std::string& name, const Machine& machine, const fs:
     spec.disk = sockets_.path() / "scratch.img";
     CreateScratchDisk(spec.disk, scenario_.workload.size);
   }
-  return saved_ == nullptr ? spec : saved_->guests.Restored(spec);
+  return snapshot_.Restored(spec);
 }
 
 Rig::Rig(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
          const RigOptions& options)
     : scenario_(scenario),
-      saved_(options.saved),
-      saving_(saved_ == nullptr ? std::unique_lock<std::mutex>() : saved_->guests.Claim()),
+      snapshot_(SnapshotFor(scenario, machine, options)),
       server_(SpecOf("server", machine, log_dir, options)),
       client_(SpecOf("client", machine, log_dir, options)) {
   server_.Watch(client_);
@@ -75,33 +82,33 @@ void Rig::Prepare(Guest& guest) {
   }
 }
 
+// The snapshot's note is a trial that has only just begun.
 void Rig::BringUp() {
-  if (!client_.spec().state.empty()) {
-    facts_ = saved_->facts;
+  if (snapshot_.exists()) {
+    const Trial note = LoadTrial(snapshot_.NotePath());
+    facts_ = {note.link, note.boot, note.mount};
     facts_.boot.restored = true;
-    head_start_ = saved_->elapsed;
+    head_start_ = Seconds(note.seconds);
     return;
   }
   StartServices();
-  if (saving_) {
-    saved_->facts = facts_;
-    saved_->elapsed = Elapsed();
-    saved_->guests.Save({&server_, &client_});
-    saving_.unlock();
-  }
+  snapshot_.Save({&server_, &client_}, TrialJson({.link = facts_.link,
+                                                  .mount = facts_.mount_options,
+                                                  .seconds = Elapsed().count(),
+                                                  .boot = facts_.boot}));
 }
 
 void Rig::StartServices() {
   const std::string& late = scenario_.link.late;
   const auto server_ready = std::async(std::launch::async, [&] { Prepare(server_); }).share();
   auto nfs_ready = std::async(std::launch::async, [&, server_ready] {
-    // nfsd waits a second for nfsdcld, in which the link can come up. But it is to see the
-    // server's sysctls, and for RDMA its adapter.
-    if (scenario_.sysctls.contains("server") || scenario_.mount.proto == "rdma") {
-      server_ready.get();
-    }
-    StartNfsServer(server_, scenario_);
-  });
+                     // nfsd waits a second for nfsdcld, in which the link can come up. But it is to
+                     // see the server's sysctls, and for RDMA its adapter.
+                     if (scenario_.sysctls.contains("server") || scenario_.mount.proto == "rdma") {
+                       server_ready.get();
+                     }
+                     StartNfsServer(server_, scenario_);
+                   }).share();
   if (late != "drivers") {
     Prepare(client_);
   }
@@ -110,13 +117,17 @@ void Rig::StartServices() {
   if (scenario_.link.type == "ipoib" && late != "subnet-manager") {
     StartSubnetManager(server_);
   }
-  nfs_ready.get();
+  // A late link, and an early mount, are so against a server that is ready.
+  if (late != "none" || !scenario_.mount.wait) {
+    nfs_ready.get();
+  }
 
   auto link_ready = std::async(std::launch::async, [&] { CompleteLink(); });
   if (!scenario_.mount.wait) {
     MountEarly();
   }
   link_ready.get();
+  nfs_ready.get();
   if (scenario_.mount.wait) {
     facts_.boot.mount_tried = Elapsed().count();
   }

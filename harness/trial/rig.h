@@ -17,20 +17,10 @@ struct RigFacts {
   std::string mount_options;
 };
 
-// A rig as it stood with NFS mounted, for the trials of one case on one variant.
-struct SavedRig {
-  // Not where the start is what is tested, or a disk would have to be saved too.
-  static bool Suits(const Scenario& scenario, const Machine& machine);
-
-  Snapshot guests;
-  RigFacts facts;
-  Seconds elapsed{0};
-};
-
 struct RigOptions {
-  std::string interactive;    // the guest that gets the user's terminal
-  std::string debugged;       // the guest that gdb may attach to
-  SavedRig* saved = nullptr;  // to start from, or if it is empty to fill
+  std::string interactive;  // the guest that gets the user's terminal
+  std::string debugged;     // the guest that gdb may attach to
+  bool snapshot = false;    // where the scenario allows it, start from one or else leave one
 };
 
 // A server and a client joined by a cable. Destruction ends both.
@@ -64,8 +54,7 @@ class Rig {
   void MountEarly();
 
   const Scenario& scenario_;
-  SavedRig* saved_;
-  std::unique_lock<std::mutex> saving_;
+  Snapshot snapshot_;
   Seconds head_start_{0};
   Stopwatch clock_;
   TempDir sockets_;

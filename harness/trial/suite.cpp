@@ -4,7 +4,7 @@
 
 #include "evidence/console.h"
 #include "evidence/ktap.h"
-#include "guest/guest.h"
+#include "guest/snapshot.h"
 #include "kernel/decode.h"
 #include "scenario/debug.h"
 #include "util/interrupt.h"
@@ -27,21 +27,15 @@ std::string RunTarget(Guest& guest, const SuiteSpec& spec, Seconds limit) {
 }
 
 std::string RunInGuest(const SuiteSpec& spec, const Machine& usual, const fs::path& log,
-                       Snapshot* booted) {
+                       bool snapshot) {
   const Machine machine = spec.icount ? usual.Counting() : usual;
   const TempDir sockets;
-  const GuestSpec fresh{.name = "suite",
-                        .machine = machine,
-                        .sockets = sockets.path(),
-                        .console_log = fs::absolute(log)};
-  const bool shares = booted != nullptr && Snapshot::Suits(machine);
-  std::unique_lock saving = shares ? booted->Claim() : std::unique_lock<std::mutex>();
-  Guest guest(shares ? booted->Restored(fresh) : fresh);
-  if (saving) {
-    guest.WaitForBoot();
-    booted->Save({&guest});
-    saving.unlock();
-  }
+  Snapshot booted = snapshot && Snapshot::Suits(machine) ? Snapshot(machine, "suite") : Snapshot();
+  Guest guest(booted.Restored({.name = "suite",
+                               .machine = machine,
+                               .sockets = sockets.path(),
+                               .console_log = fs::absolute(log)}));
+  booted.Save({&guest});
   std::string ktap =
       RunTarget(guest, spec, Seconds(spec.timeout * (machine.debug ? kDebugSlowdown : 1)));
   guest.ScanForLeaks();
@@ -58,7 +52,7 @@ CaseStatus StatusOf(const KtapCase& test) {
 }  // namespace
 
 Suite RunSuite(const SuiteSpec& spec, const std::string& variant, const Machine& machine,
-               const fs::path& run_dir, Snapshot* booted) {
+               const fs::path& run_dir, bool snapshot) {
   const Stopwatch clock;
   Suite suite{.name = spec.name,
               .kind = spec.kind,
@@ -67,7 +61,7 @@ Suite RunSuite(const SuiteSpec& spec, const std::string& variant, const Machine&
   const fs::path log = run_dir / suite.console;
   fs::create_directories(log.parent_path());
   try {
-    const Ktap ktap = ParseKtap(RunInGuest(spec, machine, log, booted));
+    const Ktap ktap = ParseKtap(RunInGuest(spec, machine, log, snapshot));
     for (const KtapCase& test : ktap.cases) {
       const bool lacks_fix = variant != "patched" && NeedsFix(spec, test.name);
       suite.cases.push_back({test.name, StatusOf(test), lacks_fix, test.log});

@@ -15,8 +15,8 @@ namespace fraglab {
 namespace {
 
 void Exercise(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
-              SavedRig* saved, Trial& trial) {
-  Rig rig(scenario, machine, log_dir, {.saved = saved});
+              bool snapshot, Trial& trial) {
+  Rig rig(scenario, machine, log_dir, {.snapshot = snapshot});
   rig.BringUp();
   trial.link = rig.facts().link;
   trial.boot = rig.facts().boot;
@@ -46,12 +46,12 @@ void Exercise(const Scenario& scenario, const Machine& machine, const fs::path& 
 }  // namespace
 
 Trial RunTrial(Trial trial, const Scenario& scenario, const Machine& machine,
-               const fs::path& run_dir, SavedRig* saved) {
+               const fs::path& run_dir, bool snapshot) {
   const Stopwatch clock;
   const fs::path logs = fs::path("consoles") / trial.id;
   fs::create_directories(run_dir / logs);
   try {
-    Exercise(scenario, machine, run_dir / logs, saved, trial);
+    Exercise(scenario, machine, run_dir / logs, snapshot, trial);
   } catch (const std::exception& error) {
     ThrowIfInterrupted();
     trial.outcome = Outcome::kError;

@@ -66,6 +66,13 @@ TEST_F(Lifetime, TheShellRunsInTheScenariosGuests) {
   EXPECT_THAT(output.err, HasSubstr("&& qemu-system-x86_64 "));
 }
 
+TEST_F(Lifetime, ASnapshotKeepsNoChangeAndServesNoOtherSettings) {
+  const std::string script = "ls /mnt; touch /mnt/left; cat /sys/class/net/ib0/mtu";
+  EXPECT_EQ(Fraglab({"shell"}, script).out, "65520\n");
+  EXPECT_EQ(Fraglab({"shell"}, script).out, "65520\n");
+  EXPECT_EQ(Fraglab({"shell", "--set", "link.mtu=9000"}, script).out, "9000\n");
+}
+
 TEST_F(Lifetime, GdbKnowsTheKernelAndItsModules) {
   const Output output = Fraglab({"shell", "--gdb"}, R"(
       info address ipoib_cm_send

@@ -73,7 +73,7 @@ TEST_F(Guests, TheDefaultRunShowsTheFix) {
     }
   }
   EXPECT_EQ(run["trials"].size(), 20);
-  EXPECT_EQ(restored, run["accelerator"] == "tcg" ? 16 : 0);
+  EXPECT_GE(restored, run["accelerator"] == "tcg" ? 16 : 0);
 
   std::map<std::string, int> failed;
   for (const json& suite : run["suites"]) {
