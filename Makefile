@@ -40,7 +40,7 @@ deb:
 
 # build/static/node/fraglab has write, verify, scan and doctor, and needs no other file.
 static:
-	@scripts/setup build
+	@scripts/setup static
 	@test -f build/static/build.ninja || cmake -S harness -B build/static -G Ninja -DFRAGLAB_STATIC=ON
 	cmake --build build/static --target fraglab-node
 

@@ -102,7 +102,9 @@ target_include_directories(fraglab PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 add_dependencies(fraglab fraglab-agent)
 
 add_executable(fraglab-node EXCLUDE_FROM_ALL node/main.cpp)
-target_link_libraries(fraglab-node field -static -s)
+# Dropping unused code spares it libxml2's ICU. The linker warns of getaddrinfo, but numeric
+# addresses need no shared library.
+target_link_libraries(fraglab-node field -static -s -Wl,--gc-sections)
 set_target_properties(fraglab-node PROPERTIES OUTPUT_NAME fraglab RUNTIME_OUTPUT_DIRECTORY node)
 
 # CLI11 takes long to optimise.

@@ -19,6 +19,12 @@ void MeasureRepeats();
 // The same while every core spins.
 void MeasureBusyRepeats();
 
+// The closing tables of the scenarios that show the fix, on this base.
+void MeasureOutcomes(const std::string& base);
+// Those of gfp-history and mtu-sweep.
+void MeasureMasksAndMtus();
+// What the fragmenter pins, and how long that takes.
+void MeasureFragmenter();
 // Instructions for each datagram, without pressure.
 void MeasureSendCost();
 // NFS throughput with the pressure on, against that without.

@@ -1,4 +1,4 @@
-// usage: fraglab-bench [PART]... [--reference CONFIG]
+// usage: fraglab-bench [PART]... [--reference CONFIG] [--kernel BASE]
 
 #include <CLI/CLI.hpp>
 
@@ -10,11 +10,15 @@
 int main(int argc, char** argv) {
   using namespace fraglab;
   fs::path reference;
+  std::string base = "6.12";
   const std::vector<std::pair<std::string, std::function<void()>>> parts = {
       {"start", MeasureStart},
       {"warm-run", MeasureWarmRun},
       {"edit-loop", MeasureEditLoop},
       {"scale", MeasureScale},
+      {"outcomes", [&] { MeasureOutcomes(base); }},
+      {"masks-and-mtus", MeasureMasksAndMtus},
+      {"fragmenter", MeasureFragmenter},
       {"send-cost", MeasureSendCost},
       {"throughput", MeasureThroughput},
       {"workarounds", MeasureWorkarounds},
@@ -28,6 +32,7 @@ int main(int argc, char** argv) {
   app.add_option("part", chosen, "Only these")->check(CLI::IsMember(parts));
   app.add_option("--reference", reference, "A config fragment to compare the cold build with")
       ->check(CLI::ExistingFile);
+  app.add_option("--kernel", base, "The source for the part `outcomes`");
   try {
     app.parse(argc, argv);
     std::setvbuf(stdout, nullptr, _IOLBF, 0);

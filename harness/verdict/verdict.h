@@ -1,4 +1,4 @@
-// What a run shows. docs/results.md gives the rules.
+// What a run shows. docs/report.md gives the rules.
 #pragma once
 
 #include "result/run.h"

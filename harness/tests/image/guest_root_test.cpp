@@ -118,8 +118,8 @@ TEST_F(GuestRoot, HoldsWhatTheSpecNamesAndRealProgramsWin) {
 
 TEST_F(GuestRoot, InitBringsItsLibrariesAndTheirs) {
   Compile(init_, {"-louter"});
-  EXPECT_THAT(Assemble(), IsSupersetOf({"100755 init", "100644 lib/x86_64-linux-gnu/libouter.so",
-                                        "100644 lib/x86_64-linux-gnu/libinner.so"}));
+  EXPECT_THAT(Assemble(), IsSupersetOf({"100755 init", "100755 lib/x86_64-linux-gnu/libouter.so",
+                                        "100755 lib/x86_64-linux-gnu/libinner.so"}));
 }
 
 TEST_F(GuestRoot, OverlayTakesProgramsModulesAndLinks) {
@@ -129,7 +129,7 @@ TEST_F(GuestRoot, OverlayTakesProgramsModulesAndLinks) {
   fs::create_symlink("/nowhere", overlay_ / "build");
   EXPECT_THAT(Assemble(),
               IsSupersetOf({"100755 test", "100644 module.ko", "100755 static",
-                            "120777 build /nowhere", "100644 lib/x86_64-linux-gnu/libinner.so"}));
+                            "120777 build /nowhere", "100755 lib/x86_64-linux-gnu/libinner.so"}));
 }
 
 TEST_F(GuestRoot, AMissingLibraryIsNamedEvenIfTheHostHasIt) {
