@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "kernel/tools.h"
 #include "util/hash.h"
 #include "util/paths.h"
 
@@ -14,7 +15,9 @@ constexpr const char* kTarget = "net/memfrag";
 void CopyAfresh(const fs::path& from, const fs::path& to) {
   fs::remove_all(to);
   fs::create_directories(to.parent_path());
-  fs::copy(from, to, fs::copy_options::recursive);
+  // A copy of a read-only installation is to be built in, and removed.
+  Check(Tool({"cp", "--recursive", "--dereference", from, to}));
+  Check(Tool({"chmod", "--recursive", "u+w", to}));
 }
 
 // Kbuild writes beside an external module's sources, hence the copy.

@@ -63,6 +63,7 @@ test_the_man_page_has_every_option() {
 
 completes() {
 	local COMP_WORDS=(fraglab "$@") COMP_CWORD=$#
+	trap - ERR
 	_fraglab fraglab "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}" || true
 	echo "${COMPREPLY[*]}"
 }
