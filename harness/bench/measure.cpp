@@ -1,5 +1,6 @@
 #include "bench/measure.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
@@ -35,11 +36,14 @@ Cost CostOf(const Command& command) {
   return cost;
 }
 
-Cost CostOf(const Command& command, int status) {
+Cost CostOf(Command command, int status) {
+  const TempDir dir;
+  const Fd log = Open(dir.path() / "log", O_WRONLY | O_CREAT);
+  command.stderr_fd = log.get();
   const Cost cost = CostOf(command);
   if (cost.status != status) {
-    throw RigFailure(
-        fmt::format("`{}` exited with {}, not {}", ShellWords(command.argv), cost.status, status));
+    throw RigFailure(fmt::format("`{}` exited with {}, not {}:\n{}", ShellWords(command.argv),
+                                 cost.status, status, ReadFile(dir.path() / "log")));
   }
   return cost;
 }

@@ -16,8 +16,8 @@ struct Cost {
 
 // With its output dropped.
 Cost CostOf(const Command& command);
-// Throws unless it exits with `status`.
-Cost CostOf(const Command& command, int status);
+// Throws, quoting its stderr, unless it exits with `status`.
+Cost CostOf(Command command, int status);
 // fraglab with these arguments. It leaves its results in `folder`.
 Command Fraglab(const fs::path& folder, std::vector<std::string> arguments);
 
