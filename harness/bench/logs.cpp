@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "bench/bench.h"
 #include "bench/measure.h"
@@ -36,7 +37,8 @@ void MeasureLogs() {
     const auto doctor = [&, status = piece == usual ? 0 : 1] {
       return CostOf({{FRAGLAB, "doctor", file}}, status);
     };
-    const Cost best = std::ranges::min({doctor(), doctor(), doctor()}, {}, &Cost::seconds);
+    const std::array costs = {doctor(), doctor(), doctor()};
+    const Cost best = std::ranges::min(costs, {}, &Cost::seconds);
     fmt::print("{:18} {:.0f} MB/s, {:.1f}, {}\n", title,
                static_cast<double>(block.size()) / 1e3 / best.seconds,
                best.seconds / SecondsOfDd(file), FormatSize(best.memory));

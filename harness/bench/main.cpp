@@ -7,8 +7,10 @@
 #include "util/interrupt.h"
 #include "util/text.h"
 
-int main(int argc, char** argv) {
-  using namespace fraglab;
+namespace fraglab {
+namespace {
+
+int Bench(int argc, char** argv) {
   fs::path reference;
   std::string base = "6.12";
   const std::vector<std::pair<std::string, std::function<void()>>> parts = {
@@ -35,18 +37,28 @@ int main(int argc, char** argv) {
   app.add_option("--kernel", base, "The source for the part `outcomes`");
   try {
     app.parse(argc, argv);
-    std::setvbuf(stdout, nullptr, _IOLBF, 0);
-    CatchInterrupts();
-    const CacheLock cache;
-    for (const auto& [name, measure] : parts) {
-      if (chosen.empty() || std::ranges::count(chosen, name) > 0) {
-        measure();
-      }
-    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : static_cast<int>(ExitCode::kBadInput);
-  } catch (const Error& error) {
-    std::fprintf(stderr, "fraglab-bench: %s\n", Printable(error.what()).c_str());
-    return static_cast<int>(error.code());
+  }
+  std::setvbuf(stdout, nullptr, _IOLBF, 0);
+  CatchInterrupts();
+  const CacheLock cache;
+  for (const auto& [name, measure] : parts) {
+    if (chosen.empty() || std::ranges::count(chosen, name) > 0) {
+      measure();
+    }
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace fraglab
+
+int main(int argc, char** argv) {
+  try {
+    return fraglab::Bench(argc, argv);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "fraglab-bench: %s\n", fraglab::Printable(error.what()).c_str());
+    return static_cast<int>(fraglab::ExitCode::kRigFailed);
   }
 }

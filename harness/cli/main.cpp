@@ -1,7 +1,6 @@
 #include "cli/declare.h"
 #include "cli/manual.h"
 #include "field/declare.h"
-#include "util/progress.h"
 
 int main(int argc, char** argv) {
   using fraglab::ExitCode;
@@ -10,18 +9,11 @@ int main(int argc, char** argv) {
       "does this series fix it?");
   AddLabCommands(program, {argv, argv + argc});
   AddFieldCommands(program);
-  // For the build, and so in no group of the help.
-  program
-      .Add("man", "",
-           [&](bool /*json*/) {
-             fraglab::Print(fraglab::ManPage(program.app()));
-             return ExitCode::kOk;
-           })
-      .group("");
+  AddManCommand(program);
 
   const ExitCode code = program.Main(argc, argv);
   // git would take these for a bad commit.
-  const bool misleads = program.app().got_subcommand("bisect") &&
-                        (code == ExitCode::kBadInput || code == ExitCode::kRigFailed);
+  const bool misleads =
+      program.Chose("bisect") && (code == ExitCode::kBadInput || code == ExitCode::kRigFailed);
   return static_cast<int>(misleads ? ExitCode::kBisectAbort : code);
 }

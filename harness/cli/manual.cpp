@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "util/progress.h"
+
 namespace fraglab {
 namespace {
 
@@ -27,8 +29,6 @@ std::string Entry(const CLI::Option& option) {
       Roff(option.get_description() + (usual.empty() ? "" : " (default: " + usual + ")")));
 }
 
-}  // namespace
-
 std::string ManPage(const CLI::App& app) {
   std::string commands;
   for (const CLI::App* command :
@@ -41,6 +41,16 @@ std::string ManPage(const CLI::App& app) {
   }
   return fmt::format(fmt::runtime(kPage), fmt::arg("commands", commands),
                      fmt::arg("version", app.version()));
+}
+
+}  // namespace
+
+void AddManCommand(Program& program) {
+  const auto print = [&](bool /*json*/) {
+    Print(ManPage(program.app()));
+    return ExitCode::kOk;
+  };
+  program.Add("man", "", print).group("");
 }
 
 }  // namespace fraglab

@@ -1,10 +1,11 @@
 #pragma once
 
-#include <CLI/CLI.hpp>
+#include "field/program.h"
 
 namespace fraglab {
 
-// fraglab.1.roff with the commands and options of `app`, so that it cannot lag behind --help.
-std::string ManPage(const CLI::App& app);
+// `fraglab man` prints fraglab.1.roff with the program's commands and options, so that the page
+// cannot lag behind --help. It is for the build, and the help leaves it out.
+void AddManCommand(Program& program);
 
 }  // namespace fraglab

@@ -42,6 +42,10 @@ ExitCode Program::Dispatch(int argc, char** argv) {
   return runners_.at(app_.get_subcommands().front())(json_);
 }
 
+bool Program::Chose(const std::string& command) const {
+  return app_.got_subcommand(command);
+}
+
 ExitCode Program::Main(int argc, char** argv) {
   try {
     CatchInterrupts();

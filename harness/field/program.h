@@ -31,6 +31,7 @@ class Program {
 
   // Prints any error.
   ExitCode Main(int argc, char** argv);
+  bool Chose(const std::string& command) const;
 
   CLI::App& app() { return app_; }
 

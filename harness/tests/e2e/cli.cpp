@@ -70,7 +70,8 @@ TEST_F(Cli, AFolderThatIsNoKernelTree) {
 
 TEST_F(Cli, MissingQemuSaysWhatToInstall) {
   env_["PATH"] = dir();
-  EXPECT_THAT(Refusal({"run"}, 4), AllOf(HasSubstr("qemu-system-x86"), HasSubstr("scripts/setup run`")));
+  EXPECT_THAT(Refusal({"run"}, 4),
+              AllOf(HasSubstr("qemu-system-x86"), HasSubstr("scripts/setup run`")));
 }
 
 TEST_F(Cli, UsersTextCannotDriveTheTerminal) {
