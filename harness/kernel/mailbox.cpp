@@ -92,9 +92,9 @@ Series ReadMailboxes(const std::vector<fs::path>& files, const fs::path& source)
     std::ranges::move(ReadMailbox(file), std::back_inserter(mails));
   }
   Require(!mails.empty(), source.string() + " holds no patch");
-  const auto unnumbered =
-      std::ranges::stable_partition(mails, [](const Mail& mail) { return mail.total > 0; });
-  SortByNumber({mails.begin(), unnumbered.begin()}, source);
+  const auto unnumbered = std::stable_partition(mails.begin(), mails.end(),
+                                                [](const Mail& mail) { return mail.total > 0; });
+  SortByNumber({mails.begin(), unnumbered}, source);
   Series series;
   for (Mail& mail : mails) {
     series.push_back(std::move(mail.patch));
