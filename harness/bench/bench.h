@@ -7,7 +7,9 @@ namespace fraglab {
 
 // With an empty cache. `reference`, if given, is a config fragment for a bare make to build too.
 void MeasureColdBuild(const fs::path& reference);
-// From one edited line to a verdict, and the check that nothing was edited.
+// Finding that the kernels of a base, and of a folder, need no build.
+void MeasureCheck();
+// From one edited line to a verdict.
 void MeasureEditLoop();
 // From the command's start to a mounted export, against a bare boot.
 void MeasureStart();

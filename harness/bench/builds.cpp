@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <random>
 #include <thread>
 
@@ -14,6 +15,7 @@ namespace fraglab {
 namespace {
 
 constexpr size_t kEdits = 3;
+constexpr size_t kChecks = 9;
 
 void Unpack(const fs::path& tree) {
   const std::string tarball(Trim(Check({{DataDir() / "scripts/source", KernelRequest().source}})));
@@ -57,6 +59,18 @@ void MeasureColdBuild(const fs::path& reference) {
   fmt::print("tar and a bare make of the reference: {:.0f} s; ratio {:.2f}\n", bare, ours / bare);
 }
 
+void MeasureCheck() {
+  const TempDir tree(CacheDir());
+  Unpack(tree.path());
+  for (const std::string& source : {KernelRequest().source, tree.path().string()}) {
+    const auto check = [&] { BuildKernels({.source = source, .variants = {"stock", "patched"}}); };
+    check();
+    std::vector<double> seconds(kChecks);
+    std::ranges::generate(seconds, [&] { return SecondsOf(check); });
+    fmt::print("\nthe kernels of {} are current: {} s\n", source, MedianAndRange(seconds));
+  }
+}
+
 void MeasureEditLoop() {
   const TempDir dir(CacheDir());
   const TempDir results;
@@ -89,10 +103,6 @@ void MeasureEditLoop() {
                                                            bare);
     figures["verdict of 1 trial a variant, s"].push_back(after_edit([&] { verdict("1"); }));
     figures["verdict of 5 trials a variant, s"].push_back(after_edit([&] { verdict("5"); }));
-    figures["no edit: check of the tree's kernels, s"].push_back(
-        SecondsOf([&] { BuildKernels(both); }));
-    figures["no edit: check of the base's kernels, s"].push_back(
-        SecondsOf([&] { BuildKernels({.variants = both.variants}); }));
   }
   fmt::print("\nafter one edited line of ip_output.c: median (range)\n");
   for (const auto& [title, values] : figures) {

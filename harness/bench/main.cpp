@@ -16,6 +16,7 @@ int Bench(int argc, char** argv) {
   const std::vector<std::pair<std::string, std::function<void()>>> parts = {
       {"start", MeasureStart},
       {"warm-run", MeasureWarmRun},
+      {"check", MeasureCheck},
       {"edit-loop", MeasureEditLoop},
       {"scale", MeasureScale},
       {"outcomes", [&] { MeasureOutcomes(base); }},

@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <future>
 
 #include "kernel/cache.h"
 #include "kernel/tools.h"
@@ -70,9 +71,10 @@ Command Store::Git(const std::vector<std::string>& arguments, const WorkTree& wo
 TreeId Store::Import(const WorkTree& work) const {
   UnlockIndex(work);
   std::vector<std::string> list = TopLevelExcludes(work.files);
-  list.insert(list.begin(),
-              {"ls-files", "-z", "--cached", "--others", "--exclude-per-directory=.gitignore"});
-  const std::string paths = Check(Git(list, work));
+  list.insert(list.begin(), {"ls-files", "-z", "--others", "--exclude-per-directory=.gitignore"});
+  // One reads every folder, and the other the times of every file.
+  auto added = std::async(std::launch::async, [&] { return Check(Git(list, work)); });
+  const std::string paths = Check(Git({"diff-files", "-z", "--name-only"}, work)) + added.get();
   Check(Git({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, work), paths);
   return TreeId(Trim(Check(Git({"write-tree"}, work))));
 }
