@@ -134,8 +134,9 @@ bool LogReader::TakeHeader(const Message& message, const std::string& squeezed) 
     const std::string_view after =
         rest.substr(std::min(rest.size(), sizeof "pageallocationfailure"), 6);
     const bool named = at > 0 && text[at - 1] == ':';
-    if (after != "order:" && !(named && std::string_view("order:").starts_with(after) &&
-                               !text.starts_with("Subject:"))) {
+    const bool cut =
+        named && std::string_view("order:").starts_with(after) && !text.starts_with("Subject:");
+    if (after != "order:" && !cut) {
       return false;
     }
     if (named) {

@@ -38,6 +38,7 @@ std::vector<std::string> Matches(const fs::path& root, const std::string& patter
   glob_t found = {};
   ::glob((escaped + pattern).c_str(), GLOB_BRACE, nullptr, &found);
   std::vector<std::string> paths;
+  paths.reserve(found.gl_pathc);
   for (size_t i = 0; i < found.gl_pathc; ++i) {
     paths.emplace_back(std::string_view(found.gl_pathv[i]).substr(top.size()));
   }
@@ -60,7 +61,7 @@ void Take(const fs::path& root, const std::string& path, Snapshot& files) {
     }
     files[path] = ReadAll(fd.get(), path).substr(0, kLargestFile);
   } catch (const std::exception&) {
-    // Some need root, and the attributes of a link that is down give errors.
+    // Ignored: some need root, and the attributes of a link that is down give errors.
   }
 }
 

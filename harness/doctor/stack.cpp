@@ -86,7 +86,7 @@ std::string_view Name(Path path) {
 
 void Stack::Walk::Add(std::string_view function) {
   // Any kind of socket calls this, so the next frame can still overrule it.
-  if (path && !(std::exchange(by_socket, false) && RoleOf(function) == Role::kLookAlike)) {
+  if (path && (!std::exchange(by_socket, false) || RoleOf(function) != Role::kLookAlike)) {
     return;
   }
   by_socket = function.starts_with("sock_alloc_send");

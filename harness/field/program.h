@@ -22,7 +22,7 @@ class Program {
   // Likewise, with the options that `declare` gives it.
   template <typename Options, typename Runner>
   CLI::App& Add(const std::string& name, const std::string& help,
-                void (*declare)(CLI::App&, Options&), Runner run) {
+                void (*declare)(CLI::App&, Options&), const Runner& run) {
     const auto options = std::make_shared<Options>();
     CLI::App& command = Add(name, help, [options, run](bool json) { return run(*options, json); });
     declare(command, *options);

@@ -19,7 +19,7 @@ std::string SearchPath() {
 std::optional<fs::path> Find(const std::string& name) {
   std::istringstream folders(SearchPath());
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const fs::path program = fs::path(folder) / name;
+    fs::path program = fs::path(folder) / name;
     if (program.is_absolute() && ::access(program.c_str(), X_OK) == 0 &&
         fs::is_regular_file(program)) {
       return program;

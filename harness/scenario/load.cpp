@@ -118,6 +118,7 @@ Scenario LoadScenario(const std::string& name_or_path, const std::vector<std::st
   Scenario scenario = ReadScenario(name_or_path, overrides);
   if (!case_name.empty()) {
     std::vector<std::string> names;
+    names.reserve(scenario.cases.size());
     for (const Scenario& part : scenario.cases) {
       names.push_back(part.case_name);
     }

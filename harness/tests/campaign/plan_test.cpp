@@ -18,6 +18,7 @@ Plan Load(const std::string& text) {
 TEST(Plan, ReadsFormat1AndSkipsWhatIsImpossible) {
   const Plan plan = LoadPlan(FIXTURES "/plan-format-1.toml");
   std::vector<std::string> names;
+  names.reserve(plan.subjects.size());
   for (const Subject& subject : plan.subjects) {
     names.push_back(subject.scenario.name);
   }

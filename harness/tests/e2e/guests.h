@@ -20,7 +20,7 @@ inline std::vector<pid_t> ProcessesNaming(const fs::path& folder) {
         found.push_back(std::stoi(entry.filename()));
       }
     } catch (const std::exception&) {
-      // Not a process, or it has just ended.
+      // Ignored: not a process, or it has just ended.
     }
   }
   return found;

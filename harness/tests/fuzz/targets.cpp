@@ -18,7 +18,7 @@ void Refusable(const auto& parse) {
   try {
     parse();
   } catch (const Error&) {
-    // As it should, for most inputs.
+    // Ignored: most inputs should be refused.
   }
 }
 

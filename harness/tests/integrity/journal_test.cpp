@@ -111,6 +111,7 @@ TEST(Journal, Format1StillDescribesItsFile) {
   Reader reader(file);
   EXPECT_EQ(VerifyPattern(file, History(Identify(reader).value())), Ranges{});
   std::vector<uint64_t> order;
+  order.reserve(history.plan().Chunks());
   for (uint64_t position = 0; position < history.plan().Chunks(); ++position) {
     order.push_back(history.plan().ChunkAt(position));
   }

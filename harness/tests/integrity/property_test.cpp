@@ -37,7 +37,7 @@ WritePlan RandomPlan(std::mt19937_64& random) {
       plan.Validate();
       return plan;
     } catch (const Error&) {
-      // Not every combination is a workload.
+      // Ignored: not every combination is a workload.
     }
   }
 }
