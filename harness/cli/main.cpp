@@ -1,9 +1,14 @@
+#include <malloc.h>
+
 #include "cli/declare.h"
 #include "cli/manual.h"
 #include "field/declare.h"
 
 int main(int argc, char** argv) {
   using fraglab::ExitCode;
+  // Trials start many threads. With an arena each, what one trial frees would not serve the next.
+  ::mallopt(M_ARENA_MAX, 1);
+
   fraglab::Program program(
       "Does this kernel lose or stall NFS data on a large-MTU link when memory is fragmented, and "
       "does this series fix it?");
