@@ -54,6 +54,9 @@ void MarkInUse(const fs::path& entry) {
 }
 
 void Prune(const fs::path& folder, size_t keep) {
+  // Or a thread would report its sibling as another fraglab.
+  static std::mutex mutex;
+  const std::scoped_lock guard(mutex);
   const FileLock lock(folder / "prune.lock");
   std::vector<std::pair<fs::file_time_type, fs::path>> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
