@@ -152,6 +152,36 @@ static void takes_blocks_that_are_freed_later(struct kunit *test)
 			ARRAY_SIZE(blocks) - 1);
 }
 
+static void spoils_blocks_that_are_partly_free(struct kunit *test)
+{
+	const unsigned int order = 4, nr_blocks = 256;
+	unsigned long pinned;
+	struct page **kept;
+	int i, err;
+
+	kept = kunit_kcalloc(test, nr_blocks, sizeof(*kept), GFP_KERNEL);
+	KUNIT_ASSERT_NOT_NULL(test, kept);
+	for (i = 0; i < nr_blocks; i++) {
+		kept[i] = alloc_pages(GFP_KERNEL, order);
+		if (!kept[i])
+			break;
+		/* This frees all but the first page. */
+		get_page(kept[i]);
+		__free_pages(kept[i], order);
+	}
+	KUNIT_EXPECT_EQ(test, i, nr_blocks);
+
+	err = memfrag_set_order(order);
+	pinned = snapshot().pinned_pages;
+	while (i--)
+		__free_page(kept[i]);
+	KUNIT_ASSERT_EQ(test, err, 0);
+
+	/* Whatever could merge now is found by the next proof. */
+	KUNIT_ASSERT_EQ(test, memfrag_set_order(order), 0);
+	KUNIT_EXPECT_LT(test, snapshot().pinned_pages - pinned, nr_blocks / 16);
+}
+
 static void gives_back_what_it_pinned(struct kunit *test)
 {
 	long before = free_pages_now(), pinned, slack;
@@ -240,6 +270,7 @@ static struct kunit_case memfrag_cases[] = {
 	KUNIT_CASE(gives_back_what_it_pinned),
 	KUNIT_CASE_PARAM(denies_the_order_on_every_cpu, order_gen_params),
 	KUNIT_CASE_PARAM(takes_blocks_that_are_freed_later, order_gen_params),
+	KUNIT_CASE(spoils_blocks_that_are_partly_free),
 	KUNIT_CASE(moves_between_orders),
 	KUNIT_CASE(bad_order_changes_nothing),
 	KUNIT_CASE(refuses_when_memory_is_short),

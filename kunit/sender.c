@@ -144,7 +144,7 @@ static bool pressure_held(const struct capture *cap,
 
 /**
  * sender_send() - send @payload as one datagram
- * @test: aborted if memory cannot be kept fragmented for one whole send
+ * @test: skipped if memory cannot be kept fragmented for one whole send
  * @sock: from sender_open()
  * @cap: is cleared, and then holds the frames
  * @spec: how to send
@@ -173,6 +173,6 @@ int sender_send(struct kunit *test, struct socket *sock, struct capture *cap,
 		kunit_info(test, "attempt %d: a block of order %u came free\n",
 			   attempt, spec->order);
 	}
-	KUNIT_FAIL_AND_ABORT(test, "memory did not stay fragmented");
+	kunit_skip(test, "memory did not stay fragmented");
 	return err;
 }

@@ -52,6 +52,28 @@ bool memfrag_buddy_has(unsigned int order)
 	return false;
 }
 
+/* Has @zone a free piece of @migratetype that is smaller than @order? */
+bool memfrag_has_piece(struct zone *zone, int migratetype, unsigned int order)
+{
+	unsigned int o;
+
+	for (o = 0; o < order; o++)
+		if (!list_empty(&zone->free_area[o].free_list[migratetype]))
+			return true;
+	return false;
+}
+
+/* The free pages of @zone that are in pieces smaller than @order. */
+unsigned long memfrag_pages_in_pieces(struct zone *zone, unsigned int order)
+{
+	unsigned long pages = 0;
+	unsigned int o;
+
+	for (o = 0; o < order; o++)
+		pages += data_race(zone->free_area[o].nr_free) << o;
+	return pages;
+}
+
 bool memfrag_pcp_list_empty(struct zone *zone, int cpu, unsigned int order,
 			    int migratetype)
 {

@@ -24,6 +24,8 @@ struct memfrag_pins {
 /* freelist.c */
 struct zone *memfrag_next_zone(struct zone *prev);
 bool memfrag_buddy_has(unsigned int order);
+bool memfrag_has_piece(struct zone *zone, int migratetype, unsigned int order);
+unsigned long memfrag_pages_in_pieces(struct zone *zone, unsigned int order);
 bool memfrag_pcp_list_empty(struct zone *zone, int cpu, unsigned int order,
 			    int migratetype);
 bool memfrag_pcp_has(int cpu, unsigned int order);
@@ -33,9 +35,10 @@ bool memfrag_exhausted(unsigned int order);
 int memfrag_pins_init(struct memfrag_pins *pins, unsigned int order);
 void memfrag_pins_release(struct memfrag_pins *pins);
 void memfrag_pin_block(struct memfrag_pins *pins, struct page *block);
-void memfrag_pin_or_free(struct memfrag_pins *pins, struct page *page);
+void memfrag_pin_pages(struct memfrag_pins *pins, struct list_head *pages);
 
 /* sweep.c */
+void memfrag_spoil_partly_free(struct memfrag_pins *pins);
 int memfrag_sweep(struct memfrag_pins *pins);
 int memfrag_exhaust(struct memfrag_pins *pins);
 

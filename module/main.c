@@ -79,6 +79,8 @@ static void set_order_fn(struct kthread_work *work)
 		release();
 		if (req->order)
 			req->err = memfrag_pins_init(&pins, req->order);
+		if (pins.order)
+			memfrag_spoil_partly_free(&pins);
 	}
 	if (!pins.order)
 		return;

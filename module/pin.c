@@ -48,7 +48,7 @@ void memfrag_pins_release(struct memfrag_pins *pins)
 }
 
 /* Take over one page, and keep it unless its block is spoilt already. */
-void memfrag_pin_or_free(struct memfrag_pins *pins, struct page *page)
+static void pin_or_free(struct memfrag_pins *pins, struct page *page)
 {
 	unsigned long block = page_to_pfn(page) >> pins->order;
 
@@ -71,5 +71,17 @@ void memfrag_pin_block(struct memfrag_pins *pins, struct page *block)
 	 */
 	get_page(block);
 	__free_pages(block, pins->order);
-	memfrag_pin_or_free(pins, block);
+	pin_or_free(pins, block);
+}
+
+/* Take over the single pages on @pages, and keep one in each new block. */
+void memfrag_pin_pages(struct memfrag_pins *pins, struct list_head *pages)
+{
+	struct page *page, *next;
+
+	list_for_each_entry_safe(page, next, pages, lru) {
+		list_del(&page->lru);
+		pin_or_free(pins, page);
+		cond_resched();
+	}
 }

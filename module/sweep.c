@@ -91,7 +91,6 @@ static void empty_pcp_list(struct zone *zone, int cpu, unsigned int order,
  */
 static void take_pcp(struct memfrag_pins *pins, int cpu, unsigned int min_order)
 {
-	struct page *page, *next;
 	struct zone *zone;
 	LIST_HEAD(pages);
 	unsigned int o;
@@ -106,11 +105,53 @@ static void take_pcp(struct memfrag_pins *pins, int cpu, unsigned int min_order)
 			for (type = 0; type < MIGRATE_PCPTYPES; type++)
 				empty_pcp_list(zone, cpu, o, type, &pages);
 
-	list_for_each_entry_safe(page, next, &pages, lru) {
-		list_del(&page->lru);
-		memfrag_pin_or_free(pins, page);
-	}
+	memfrag_pin_pages(pins, &pages);
 	set_cpus_allowed_ptr(current, cpu_possible_mask);
+}
+
+/* Move the free pieces below @order to @pages: the smallest go first. */
+static void take_pieces(struct zone *zone, int migratetype, unsigned int order,
+			struct list_head *pages)
+{
+	/* Refilling a per-CPU list splits blocks, which makes new pieces. */
+	long budget = memfrag_pages_in_pieces(zone, order) +
+		      data_race(raw_cpu_ptr(zone->per_cpu_pageset)->count);
+	/* The pieces may be all the memory there is: keep to the watermarks. */
+	gfp_t gfp = pcp_list_gfp(zone, migratetype) & ~__GFP_MEMALLOC;
+	struct page *page;
+
+	while (budget-- > 0 && memfrag_has_piece(zone, migratetype, order) &&
+	       !memory_is_short()) {
+		page = alloc_pages_node(zone_to_nid(zone), gfp, 0);
+		if (!page)
+			return;
+		list_add(&page->lru, pages);
+		cond_resched();
+	}
+}
+
+/**
+ * memfrag_spoil_partly_free() - pin a page in each block that is partly free
+ * @pins: an empty set; once whole blocks are pinned, all memory is in pieces
+ *
+ * The last page in use of such a block may be freed at any time, and then
+ * waits on a per-CPU list, where no sweep sees a block. The next allocation
+ * that fails drains those lists, and has the merged block to itself.
+ */
+void memfrag_spoil_partly_free(struct memfrag_pins *pins)
+{
+	struct zone *zone;
+	LIST_HEAD(pages);
+	int type, cpu;
+
+	for (zone = memfrag_next_zone(NULL); zone; zone = memfrag_next_zone(zone))
+		for (type = 0; type < MIGRATE_PCPTYPES; type++)
+			take_pieces(zone, type, pins->order, &pages);
+
+	/* The last refill left some of the pieces on a per-CPU list. */
+	for_each_online_cpu(cpu)
+		take_pcp(pins, cpu, 0);
+	memfrag_pin_pages(pins, &pages);
 }
 
 /**

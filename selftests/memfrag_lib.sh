@@ -59,6 +59,26 @@ memfrag_get()
 	value_of "$1" "$MEMFRAG/state"
 }
 
+# run_case NAME COMMAND...: COMMAND returns KSFT_SKIP if the pressure did not
+# bite, because a block came free. That says nothing of the kernel under test.
+run_case()
+{
+	local name=$1
+	shift
+
+	for _ in 1 2 3 4 5; do
+		"$@"
+		case $? in
+		0) ktap_test_pass "$name" ;;
+		"$KSFT_SKIP") continue ;;
+		*) ktap_test_fail "$name" ;;
+		esac
+		return
+	done
+	ktap_print_msg "memory did not stay fragmented"
+	ktap_test_skip "$name"
+}
+
 # expect WHAT GOT OPERATOR WANTED, with an integer operator of test(1)
 expect()
 {

@@ -18,30 +18,35 @@ statistic()
 # transfers FAMILY ORDER MTU sendfile|zerocopy
 transfers()
 {
-	local dropped order errors status
+	local dropped held errors status
 
 	ip -n "$NS_TX" link set veth0 mtu "$3" && dropped=$(statistic tx_dropped) &&
 		memfrag_set "$2" || return 1
 
 	"$HERE/tcp_sendfile" "$4" "/run/netns/$NS_TX" "/run/netns/$NS_RX" "${RX_ADDR[$1]}"
 	status=$?
-	order=$(memfrag_get order)
+	held="$(memfrag_get exhausted) $(memfrag_get late_blocks)"
 	memfrag_set 0
 
 	errors=$(value_of TcpInCsumErrors <(ip netns exec "$NS_RX" nstat -asz TcpInCsumErrors))
-	expect "status" $status -eq 0 && expect "order" "$order" -eq "$2" &&
+	expect "status" $status -eq 0 &&
 		expect "tx_dropped" "$(statistic tx_dropped)" -eq "$dropped" &&
-		expect "checksum errors" "$errors" -eq 0
+		expect "checksum errors" "$errors" -eq 0 || return 1
+
+	# With a block to linearize into, a kernel without the fix passes too.
+	[[ $2 == 0 || $held == "1 0" ]] && return 0
+	ktap_print_msg "exhausted, late blocks: $held"
+	return "$KSFT_SKIP"
 }
 
 start_tests 8 on
 # Or the receiver would trust the checksums.
 ip netns exec "$NS_RX" ethtool -K veth1 rx off &> /dev/null
 for ip in ipv4 ipv6; do
-	ktap_test_result "${ip}_without_pressure" transfers $ip 0 65520 sendfile
-	ktap_test_result "fallback_${ip}_sendfile" transfers $ip 4 65520 sendfile
-	ktap_test_result "fallback_${ip}_zerocopy" transfers $ip 4 65520 zerocopy
+	run_case "${ip}_without_pressure" transfers $ip 0 65520 sendfile
+	run_case "fallback_${ip}_sendfile" transfers $ip 4 65520 sendfile
+	run_case "fallback_${ip}_zerocopy" transfers $ip 4 65520 zerocopy
 	# GSO cuts each skb into three segments of order 3.
-	ktap_test_result "fallback_${ip}_segmented" transfers $ip 3 20000 sendfile
+	run_case "fallback_${ip}_segmented" transfers $ip 3 20000 sendfile
 done
 ktap_finished
