@@ -5,15 +5,16 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-if(NOT CMAKE_BUILD_TYPE)
-  # Orchestration waits on guests; -O2 would only lengthen the first build.
-  add_compile_options(-O1)
-endif()
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror -pthread)
+# A directory's files are compiled as one, so that the libraries' headers are parsed, and their
+# templates instantiated, once. `make lint` turns this off, and so checks that each stands alone.
+option(CMAKE_UNITY_BUILD "Compile the files of each directory as one" ON)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+# GCC would spend a tenth of its time collecting garbage, to save a fifth of its memory.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>)
 include_directories(${PROJECT_SOURCE_DIR})
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH FRAGLAB_SOURCE_DIR)
 
-find_package(Threads REQUIRED)
 find_package(GTest REQUIRED)
 find_package(PkgConfig REQUIRED)
 option(FRAGLAB_STATIC "Only for fraglab-node, in a build folder of its own")
@@ -34,20 +35,37 @@ foreach(folder . tests e2e)
   file(CREATE_LINK ${FRAGLAB_SOURCE_DIR} ${PROJECT_BINARY_DIR}/${folder}/fraglab-data SYMBOLIC)
 endforeach()
 
+# Most code waits on guests and compilers, and optimising it would only lengthen the first build.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+foreach(level 0 1)
+  add_library(headers-O${level} OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_compile_options(headers-O${level} PRIVATE -O${level})
+  target_link_libraries(headers-O${level} PkgConfig::fmt PkgConfig::re2)
+  target_precompile_headers(headers-O${level} PRIVATE precompiled.h)
+endforeach()
+function(optimise target level)
+  target_compile_options(${target} PRIVATE -O${level})
+  # GCC 12 crashes on headers that were precompiled at another level.
+  if(TARGET headers-O${level})
+    target_precompile_headers(${target} REUSE_FROM headers-O${level})
+  endif()
+endfunction()
+
 # A stage is a folder, built as a library that links only the stages before it.
 # Its unit tests, if any, are in tests/NAME.
 add_custom_target(unit-tests)
 function(unit_test name library)
   add_executable(test-${name} EXCLUDE_FROM_ALL ${ARGN})
-  target_compile_options(test-${name} PRIVATE -O0)
+  optimise(test-${name} 0)
   target_compile_definitions(test-${name} PRIVATE FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
   target_link_libraries(test-${name} ${library} GTest::gmock_main)
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
   add_dependencies(unit-tests test-${name})
 endfunction()
-function(stage name)
+function(stage name level)
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
   add_library(${name} STATIC ${sources})
+  optimise(${name} ${level})
   target_link_libraries(${name} PUBLIC ${ARGN})
   file(GLOB tests CONFIGURE_DEPENDS tests/${name}/*.cpp)
   if(tests)
@@ -55,29 +73,31 @@ function(stage name)
   endif()
 endfunction()
 
-stage(util PkgConfig::fmt PkgConfig::libxxhash Threads::Threads)
-stage(integrity util)
+stage(util 1 PkgConfig::fmt PkgConfig::libxxhash)
 # It touches every byte of the workload, in an emulated guest.
-target_compile_options(integrity PRIVATE -O2)
+stage(integrity 2 util)
 set_source_files_properties(integrity/block.cpp PROPERTIES COMPILE_OPTIONS -O3)
-stage(scan integrity)
-stage(evidence util PkgConfig::re2)
-stage(doctor util PkgConfig::libarchive PkgConfig::re2)
+stage(scan 1 integrity)
+stage(evidence 1 util PkgConfig::re2)
+stage(unpack 0 util PkgConfig::libarchive)
+stage(doctor 1 util PkgConfig::re2)
 # Every line of a log passes through these.
 set_source_files_properties(doctor/lines.cpp doctor/log.cpp doctor/stack.cpp PROPERTIES
-  COMPILE_OPTIONS -O3)
-stage(result integrity PkgConfig::re2)
-stage(kernel util PkgConfig::re2)
-stage(scenario result kernel PkgConfig::tomlplusplus)
-stage(image kernel PkgConfig::libarchive PkgConfig::tomlplusplus)
-stage(guest image)
-stage(trial scenario guest evidence)
-stage(verdict result)
-stage(report verdict scan doctor PkgConfig::pugixml)
-stage(field report)
-set_source_files_properties(field/program.cpp PROPERTIES
-  COMPILE_DEFINITIONS FRAGLAB_VERSION="${PROJECT_VERSION}")
-stage(campaign trial report)
+  COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+stage(intake 0 doctor unpack)
+target_link_libraries(test-doctor intake)
+stage(result 1 integrity PkgConfig::re2)
+stage(ownership 0 result)
+stage(kernel 0 ownership unpack)
+stage(scenario 0 result kernel PkgConfig::tomlplusplus)
+stage(image 0 kernel PkgConfig::libarchive PkgConfig::tomlplusplus)
+stage(guest 0 image)
+stage(trial 0 scenario guest evidence)
+stage(verdict 1 result)
+stage(report 1 verdict ownership scan doctor PkgConfig::pugixml)
+stage(field 0 report intake)
+target_compile_definitions(field PRIVATE FRAGLAB_VERSION="${PROJECT_VERSION}")
+stage(campaign 0 trial report)
 
 # The pages' templates and style, and the man page, are compiled in, as raw strings.
 foreach(path report/files.html.mustache report/index.html.mustache report/report.html.mustache
@@ -91,30 +111,29 @@ target_include_directories(report PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 
 file(GLOB sources CONFIGURE_DEPENDS agent/*.cpp)
 add_executable(fraglab-agent ${sources})
+optimise(fraglab-agent 1)
 target_link_libraries(fraglab-agent scan doctor)
-# The guests have no libarchive, and the agent reads no bundle.
-target_link_options(fraglab-agent PRIVATE -Wl,--as-needed)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fraglab ${sources})
+optimise(fraglab 0)
 target_link_libraries(fraglab campaign field)
 target_include_directories(fraglab PRIVATE ${PROJECT_BINARY_DIR}/embedded)
-add_dependencies(fraglab fraglab-agent)
+# Not add_dependencies(), which would hold back the compiling too.
+set_property(TARGET fraglab PROPERTY LINK_DEPENDS $<TARGET_FILE:fraglab-agent>)
 
 add_executable(fraglab-node EXCLUDE_FROM_ALL node/main.cpp)
 # Dropping unused code spares it libxml2's ICU. The linker warns of getaddrinfo, but numeric
 # addresses need no shared library.
+optimise(fraglab-node 0)
 target_link_libraries(fraglab-node field -static -s -Wl,--gc-sections)
 set_target_properties(fraglab-node PROPERTIES OUTPUT_NAME fraglab RUNTIME_OUTPUT_DIRECTORY node)
-
-# CLI11 takes long to optimise.
-set_source_files_properties(cli/declare.cpp cli/main.cpp cli/manual.cpp field/declare.cpp
-  field/program.cpp node/main.cpp bench/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 include(${FRAGLAB_SOURCE_DIR}/packaging/install.cmake)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(fraglab-bench EXCLUDE_FROM_ALL ${sources})
+optimise(fraglab-bench 0)
 target_link_libraries(fraglab-bench trial)
 target_compile_definitions(fraglab-bench PRIVATE FRAGLAB="$<TARGET_FILE:fraglab>")
 add_dependencies(fraglab-bench fraglab)
@@ -123,7 +142,7 @@ add_dependencies(fraglab-bench fraglab)
 foreach(name cli guests doctor browser full mutants)
   file(GLOB sources CONFIGURE_DEPENDS tests/e2e/${name}*.cpp)
   add_executable(e2e-${name} EXCLUDE_FROM_ALL ${sources} tests/e2e/fraglab.cpp)
-  target_compile_options(e2e-${name} PRIVATE -O0)
+  optimise(e2e-${name} 0)
   target_compile_definitions(e2e-${name} PRIVATE
     FRAGLAB="$<TARGET_FILE:fraglab>" FIXTURES="${PROJECT_SOURCE_DIR}/tests/fixtures")
   target_link_libraries(e2e-${name} util GTest::gmock_main)
@@ -138,6 +157,7 @@ endforeach()
 
 # `make fuzz` builds the fuzzer with clang, in a folder of its own. The test replays its finds.
 add_library(fuzz-targets STATIC EXCLUDE_FROM_ALL tests/fuzz/targets.cpp)
+optimise(fuzz-targets 1)
 target_link_libraries(fuzz-targets doctor evidence integrity)
 add_executable(fraglab-fuzz EXCLUDE_FROM_ALL tests/fuzz/fuzzer.cpp)
 target_link_libraries(fraglab-fuzz fuzz-targets -fsanitize=fuzzer)

@@ -27,7 +27,8 @@ install(PROGRAMS ${top}/scripts/setup ${top}/scripts/slurm-nightly ${top}/script
 install(FILES ${generated}/fraglab.1 DESTINATION share/man/man1)
 install(FILES ${top}/packaging/fraglab.bash DESTINATION share/bash-completion/completions
   RENAME fraglab)
-install(FILES ${top}/README.md ${top}/ARCHITECTURE.md ${top}/COPYING DESTINATION share/doc/fraglab)
+install(FILES ${top}/README.md ${top}/ARCHITECTURE.md ${top}/CHANGELOG.md ${top}/COPYING
+  DESTINATION share/doc/fraglab)
 install(DIRECTORY ${top}/docs ${top}/systemd DESTINATION share/doc/fraglab)
 
 execute_process(COMMAND ${top}/scripts/setup --list run OUTPUT_VARIABLE needed

@@ -25,7 +25,7 @@ open_base() {
 	[[ -f $project/patches/$base/fix/series ]] || die "patches/ has no series for '$base'"
 	tarball=$("$project/scripts/source" "$base")
 	cache=${XDG_CACHE_HOME:-$HOME/.cache}/fraglab/lint/$base
-	mkdir -p "$cache"
+	(umask 077 && mkdir -p "$cache")
 	exec {lock}>"$cache/lock"
 	flock "$lock"
 

@@ -41,10 +41,9 @@ json Shell(const json& /*request*/) {
 }
 
 json Doctor(const json& /*request*/) {
-  doctor::Host host;
-  ReadSnapshot(doctor::TakeLiveSnapshot(), host);
+  const doctor::Host host = HostOf(doctor::TakeLiveSnapshot());
   return {{"link_trouble", LinkTrouble(host)},
-          {"diagnosis", json::parse(ToJson(host, Diagnose(host)))}};
+          {"diagnosis", json::parse(doctor::ToJson({&host, 1}))}};
 }
 
 const std::map<std::string, json (*)(const json&)> kRequests = {

@@ -103,7 +103,7 @@ json ProgramWorkload(const json& request) {
 }
 
 json FindZeros(const json& request) {
-  Reader file(request.at("path").get<std::string>());
+  Reader file(request.at("path").get<std::string>(), Reader::View::kCached);
   json ranges = json::array();
   FindZeroRuns(file, request.at("least"),
                [&](const Damage& run) { ranges.push_back(Encode(run)); });
@@ -117,7 +117,9 @@ json Verify(const json& request) {
   const History history = HistoryOf(request);
   json ranges = json::array();
   try {
-    for (const Damage& range : VerifyPattern(request.at("path").get<std::string>(), history)) {
+    // A trial sets what the client's application sees against what the server's does.
+    for (const Damage& range :
+         VerifyPattern(request.at("path").get<std::string>(), history, Reader::View::kCached)) {
       ranges.push_back(Encode(range));
     }
   } catch (const std::runtime_error& error) {

@@ -17,7 +17,7 @@ void AgainstDd(const std::string& title, const std::vector<std::string>& argv,
   std::vector<double> ratios;
   uint64_t memory = 0;
   while (ratios.size() < kRounds) {
-    const double dd = SecondsOfDd(file);
+    const double dd = SecondsOfDd(file, true);
     const Cost cost = CostOf({argv}, 0);
     ratios.push_back(cost.seconds / dd);
     memory = std::max(memory, cost.memory);
@@ -51,7 +51,7 @@ void MeasureFiles() {
   const std::string sparse = dir.path() / "sparse";
   CostOf({{FRAGLAB, "write", file, "--size", "2G", "--journal", journal}}, 0);
   CostOf({{FRAGLAB, "verify", file}}, 0);
-  fmt::print("\ntime on a cached 2 GiB file, against dd bs=256k: median (range), memory\n");
+  fmt::print("\ntime on a 2 GiB file, against dd bs=1M iflag=direct: median (range), memory\n");
   AgainstDd("verify", {FRAGLAB, "verify", file}, file);
   AgainstDd("verify --journal", {FRAGLAB, "verify", file, "--journal", journal}, file);
   AgainstDd("scan", {FRAGLAB, "scan", file}, file);

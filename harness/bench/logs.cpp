@@ -41,7 +41,7 @@ void MeasureLogs() {
     const Cost best = std::ranges::min(costs, {}, &Cost::seconds);
     fmt::print("{:18} {:.0f} MB/s, {:.1f}, {}\n", title,
                static_cast<double>(block.size()) / 1e3 / best.seconds,
-               best.seconds / SecondsOfDd(file), FormatSize(best.memory));
+               best.seconds / SecondsOfDd(file, false), FormatSize(best.memory));
   }
 }
 

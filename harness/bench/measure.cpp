@@ -59,8 +59,8 @@ double SecondsOf(const std::function<void()>& work) {
   return clock.Elapsed().count();
 }
 
-double SecondsOfDd(const std::string& file) {
-  return CostOf({{"dd", "if=" + file, "of=/dev/null", "bs=256k"}}, 0).seconds;
+double SecondsOfDd(const std::string& file, bool direct) {
+  return CostOf({{"dd", "if=" + file, "of=/dev/null", "bs=1M", direct ? "iflag=direct" : "iflag=fullblock"}}, 0).seconds;
 }
 
 double Median(std::vector<double> values) {

@@ -22,8 +22,8 @@ Cost CostOf(Command command, int status);
 Command Fraglab(const fs::path& folder, std::vector<std::string> arguments);
 
 double SecondsOf(const std::function<void()>& work);
-// To read `file` and drop it.
-double SecondsOfDd(const std::string& file);
+// To read `file`, with O_DIRECT or through the page cache, and drop it.
+double SecondsOfDd(const std::string& file, bool direct);
 double Median(std::vector<double> values);
 // "1.02 (0.98 to 1.10)"
 std::string MedianAndRange(const std::vector<double>& values);

@@ -5,6 +5,7 @@
 
 #include <thread>
 
+#include "ownership/runs.h"
 #include "result/names.h"
 #include "trial/trial.h"
 #include "util/progress.h"
@@ -32,7 +33,7 @@ Trial Try(const Trial& plan, const Scenario& scenario, const Machine& machine,
 Trial RunTrialWithRetry(Trial plan, const Scenario& scenario, const Machine& machine,
                         const fs::path& run_dir) {
   // What a run that was killed left of this trial.
-  fs::remove_all(run_dir / "consoles" / plan.id);
+  RemoveConsoles(run_dir / "consoles" / plan.id);
   Trial first = Try(plan, scenario, machine, run_dir);
   // A clean second try must not hide what may be the kernel's doing.
   if (first.outcome != Outcome::kError || first.guest_died || !first.damage.empty() ||

@@ -1,11 +1,13 @@
 #include "campaign/history.h"
 
 #include <fcntl.h>
-#include <fmt/format.h>
+#include <fmt/chrono.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 
+#include "ownership/runs.h"
 #include "report/index.h"
 #include "result/json.h"
 #include "util/progress.h"
@@ -14,18 +16,42 @@
 namespace fraglab {
 namespace {
 
+// Whatever is left of it: a run's report means that there was a run.json.
+bool HoldsARun(const fs::path& folder) {
+  std::error_code error;
+  const bool found = fs::exists(fs::symlink_status(folder / "run.json", error));
+  if (error == std::errc::permission_denied) {
+    return folder.filename() != "lost+found";
+  }
+  const fs::path report = folder / "report.html";
+  return found || (fs::is_regular_file(report) && !fs::is_empty(report) &&
+                   IsReplaceable(report, Product::kReport));
+}
+
+NightSummary Unreadable(const fs::path& folder, const std::string& why) {
+  struct stat status = {};
+  ::stat(folder.c_str(), &status);
+  return {.folder = folder.filename(),
+          .started = fmt::format("{:%FT%TZ}", fmt::gmtime(status.st_mtime)),
+          .standing = ExitCode::kInconclusive,
+          .troubles = {why}};
+}
+
 std::vector<NightSummary> ReadNights(const fs::path& dir) {
   std::vector<NightSummary> nights;
   for (const fs::directory_entry& entry : fs::directory_iterator(dir)) {
-    if (entry.is_symlink() || !fs::exists(entry.path() / "run.json")) {
+    if (entry.is_symlink() || !entry.is_directory() || !HoldsARun(entry)) {
       continue;
     }
     try {
-      if (const Run run = LoadRun(entry); !run.night.plan.empty() && run.night.shards == 1) {
+      const Run run = LoadRun(entry);
+      Require(!run.started.empty(), (entry.path() / "run.json").string() + " describes no run");
+      if (!run.night.plan.empty() && run.night.shards == 1) {
         nights.push_back(Summarize(run, entry.path().filename()));
       }
     } catch (const Error& error) {
-      Say(fmt::format("left out of the index: {}", error.what()));
+      Say(fmt::format("a night cannot be read: {}", error.what()));
+      nights.push_back(Unreadable(entry, error.what()));
     }
   }
   std::ranges::sort(
@@ -38,21 +64,39 @@ bool UnderWay(const fs::path& night) {
   return lock && ::flock(lock.get(), LOCK_EX | LOCK_NB) != 0;
 }
 
-// Each plan keeps its own last nights.
-void Prune(const fs::path& dir, size_t keep, std::vector<NightSummary>& nights) {
-  std::map<std::string, size_t> left;
-  for (const NightSummary& night : nights) {
-    ++left[night.plan];
+// Goes through one plan's nights, newest first.
+class Retention {
+ public:
+  // The last nights, the last that ran a trial, and the last evidence of each finding.
+  bool Keeps(const NightSummary& night, size_t keep) {
+    const size_t known = findings_.size();
+    findings_.insert(night.findings.begin(), night.findings.end());
+    const bool recent = nights_++ < keep;
+    const bool recent_with_trials = night.trials > 0 && with_trials_++ < keep;
+    return recent || recent_with_trials || findings_.size() > known;
   }
-  std::erase_if(nights, [&](const NightSummary& night) {
-    if (left[night.plan]-- <= keep || UnderWay(dir / night.folder)) {
-      return false;
+
+ private:
+  size_t nights_ = 0;
+  size_t with_trials_ = 0;
+  std::set<std::string> findings_;
+};
+
+void Prune(const fs::path& dir, size_t keep, std::vector<NightSummary>& nights) {
+  std::map<std::string, Retention> plans;
+  std::vector<NightSummary> kept;
+  for (auto night = nights.rbegin(); night != nights.rend(); ++night) {
+    const fs::path folder = dir / night->folder;
+    if (night->plan.empty() || plans[night->plan].Keeps(*night, keep) || UnderWay(folder)) {
+      kept.push_back(std::move(*night));
+      continue;
     }
-    Say(fmt::format("deleting {}, as only {} are kept", (dir / night.folder).string(),
-                    Counted(keep, "night")));
-    fs::remove_all(dir / night.folder);
-    return true;
-  });
+    RemoveRun(folder);
+    Say(fmt::format("deleted the night in {}, to keep {}{}", folder.string(),
+                    Counted(keep, "night"),
+                    fs::exists(folder) ? "; the other files there stay" : ""));
+  }
+  nights.assign(kept.rbegin(), kept.rend());
 }
 
 }  // namespace
@@ -61,6 +105,7 @@ std::vector<NightSummary> UpdateHistory(const fs::path& dir, size_t keep) {
   Require(fs::is_directory(dir), dir.string() + " is not a folder");
   std::vector<NightSummary> nights = ReadNights(dir);
   Require(!nights.empty(), fmt::format("no folder of {} holds a night", dir.string()));
+  RequireReplaceable(dir / "index.html", Product::kIndex);
   if (keep != 0) {
     Prune(dir, keep, nights);
   }

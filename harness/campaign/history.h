@@ -5,9 +5,9 @@
 
 namespace fraglab {
 
-// Reads the nights that are folders of `dir`, deletes all but the last `keep` of them unless that
-// is 0, and writes index.html. Returns them oldest first. Throws BadInput if there is none.
-// Nights under way, shards, other runs and whatever cannot be read are left alone.
+// Reads the nights that are folders of `dir`, and writes index.html. Returns them oldest first,
+// and throws BadInput if there is none. One that cannot be read is there as inconclusive.
+// Unless `keep` is 0, it deletes a plan's earlier nights. Shards and other runs are left alone.
 std::vector<NightSummary> UpdateHistory(const fs::path& dir, size_t keep);
 
 }  // namespace fraglab

@@ -83,6 +83,7 @@ ExitCode BisectCommand(BisectOptions options) {
                           : KnownRate(options, subject.scenario.Parts().front(), bad);
   const Bisection step{bad, TrialsToRuleOut(rate, options.confidence)};
 
+  CheckOutFolder(options.session);
   const CacheLock cache;
   std::vector<Bootable> variants;
   try {

@@ -9,6 +9,7 @@
 #include "cli/commands.h"
 #include "cli/run_folder.h"
 #include "kernel/cache.h"
+#include "ownership/ownership.h"
 #include "report/folder.h"
 #include "report/index.h"
 #include "result/json.h"
@@ -86,9 +87,13 @@ ExitCode NightlyCommand(const NightlyOptions& options) {
   for (const auto& [name, reason] : plan.skipped) {
     Say(fmt::format("skipping {}: {}", name, reason));
   }
-  const CacheLock cache;
   const fs::path nights = fs::path("results/nightly") / plan.name;
   const bool indexed = session.out.empty() && run.night.shards == 1 && !options.build_only;
+  CheckOutFolder(session);
+  if (indexed) {
+    RequireReplaceable(nights / "index.html", Product::kIndex);
+  }
+  const CacheLock cache;
   std::vector<Slot> slots;
   try {
     slots = Prepare(plan, options.accelerator, run);
@@ -171,7 +176,7 @@ ExitCode MergeCommand(const MergeOptions& options, bool json) {
 ExitCode HistoryCommand(const HistoryOptions& options, bool json) {
   const std::vector<NightSummary> nights = UpdateHistory(options.dir, options.keep);
   Print(json ? IndexJson(nights) : IndexText(nights));
-  return nights.back().standing;
+  return DecidingNight(nights).standing;
 }
 
 }  // namespace fraglab

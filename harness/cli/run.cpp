@@ -52,6 +52,7 @@ ExitCode RunCommand(const RunOptions& options) {
       options.suites.value_or(options.scenarios.empty() || !options.suite_names.empty())
           ? LoadSuites(options.suite_names)
           : std::vector<SuiteSpec>();
+  CheckOutFolder(options.session);
   const CacheLock cache;
   const std::vector<Bootable> variants = Prepare(options, subjects, suites);
   Run plan = BeginRun(options.session);

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "ownership/runs.h"
 #include "report/closing.h"
 #include "report/folder.h"
 #include "result/json.h"
@@ -22,12 +23,13 @@ fs::path CreateNumbered(const std::string& stem) {
 }
 
 void MoveEarlierRun(const fs::path& folder) {
+  const std::vector<fs::path> parts = PartsOfRun(folder);
+  if (parts.empty()) {
+    return;
+  }
   const fs::path aside = CreateNumbered(folder / "earlier");
-  for (const char* name :
-       {"run.json", "report.html", "junit.xml", "results.ktap", "consoles", "trials"}) {
-    if (fs::exists(folder / name)) {
-      fs::rename(folder / name, aside / name);
-    }
+  for (const fs::path& part : parts) {
+    fs::rename(part, aside / part.filename());
   }
   Say(fmt::format("moved the run that was in {} to {}", folder.string(), aside.string()));
 }
@@ -40,6 +42,12 @@ Run BeginRun(const Session& session) {
           .seed = session.seed.value_or(std::random_device()())};
 }
 
+void CheckOutFolder(const Session& session) {
+  if (!session.out.empty()) {
+    PartsOfRun(session.out);
+  }
+}
+
 void CreateResultsFolder(const fs::path& folder) {
   if (fs::create_directories(folder)) {
     WriteFile(folder / ".gitignore", "*\n");
@@ -49,15 +57,17 @@ void CreateResultsFolder(const fs::path& folder) {
 fs::path CreateRunFolder(const fs::path& out, const std::string& started, const fs::path& results) {
   if (!out.empty()) {
     fs::create_directories(out);
-    if (fs::exists(out / "run.json")) {
-      MoveEarlierRun(out);
-    }
+    MoveEarlierRun(out);
     return out;
   }
   CreateResultsFolder(results);
   std::string name = started;
   std::erase(name, ':');
   fs::path folder = CreateNumbered(results / name);
+  if (!IsReplaceable(results / "latest", Product::kLatestLink)) {
+    Say(fmt::format("leaving {} alone, as fraglab did not make it", (results / "latest").string()));
+    return folder;
+  }
   const TempDir scratch(results);
   fs::create_directory_symlink(folder.filename(), scratch.path() / "latest");
   fs::rename(scratch.path() / "latest", results / "latest");

@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/run_folder.h"
 #include "kernel/cache.h"
 #include "report/formats.h"
 #include "result/json.h"
 #include "scenario/load.h"
+#include "util/paths.h"
 #include "util/progress.h"
 #include "util/text.h"
 #include "verdict/verdict.h"
@@ -39,6 +42,10 @@ ExitCode ReportCommand(const ReportOptions& options, bool json) {
 
 ExitCode CleanCommand(bool json) {
   const uint64_t freed = CleanCache();
+  if (std::ranges::any_of(fs::directory_iterator(CacheDir()),
+                          [](const fs::path& left) { return left.filename() != "lock"; })) {
+    Say(fmt::format("{} still holds files that fraglab did not make", CacheDir().string()));
+  }
   Print(json ? nlohmann::json{{"freed_bytes", freed}}.dump(2) + "\n"
              : fmt::format("freed {}\n", FormatSize(freed)));
   return ExitCode::kOk;

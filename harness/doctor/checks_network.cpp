@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "doctor/checks.h"
+#include "util/process.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
@@ -48,13 +49,15 @@ void CheckReassembly(const Host& host, Findings& found) {
 
 void CheckOverflow(const Host& host, Findings& found) {
   if (host.Count("UdpRcvbufErrors") > 0) {
-    found.push_back({"udp-buffer-overflow",
-                     host.interval || host.Count("UdpRcvbufErrors") > 100 ? Severity::kWarning
-                                                                          : Severity::kInfo,
-                     "UDP sockets overflow", host.Quote("UdpRcvbufErrors"),
-                     "nfsd sizes its own from its number of threads, whatever rmem_max is. For "
-                     "other programs, raise that.",
-                     "ss -uamp; sysctl net.core.rmem_max=4194304"});
+    found.push_back(
+        {"udp-buffer-overflow",
+         host.interval || host.Count("UdpRcvbufErrors") > 100 ? Severity::kWarning
+                                                              : Severity::kInfo,
+         "UDP sockets overflow", host.Quote("UdpRcvbufErrors"),
+         "nfsd sizes its own from its number of threads, whatever rmem_max is. For "
+         "other programs, raise that.",
+         fmt::format("ss -uamp; sysctl net.core.rmem_max={}",
+                     std::max<int64_t>(2 * Setting(host, "net.core.rmem_max"), 4 << 20))});
   }
 }
 
@@ -80,11 +83,13 @@ void CheckTuning(const Host& host, Findings& found) {
   }
   for (const std::string name : {"net.ipv4.tcp_rmem", "net.ipv4.tcp_wmem"}) {
     if (const int64_t limit = Setting(host, name); limit >= 0 && limit <= 512 << 10) {
+      std::vector<std::string_view> sizes = Words(host.sysctls.at(name));
+      sizes.back() = "6291456";
       found.push_back({"socket-buffers-small", Severity::kWarning,
                        "TCP's buffers cannot hold one large NFS call", Quote(host, name),
                        "The kernel sizes them itself, up to the last number, and its default is "
-                       "several MiB. Remove the setting.",
-                       fmt::format("sysctl {}='4096 131072 6291456'", name)});
+                       "several MiB. Raise that, and remove the setting from sysctl.conf.",
+                       ShellWords({"sysctl", fmt::format("{}={}", name, fmt::join(sizes, " "))})});
     }
   }
 }

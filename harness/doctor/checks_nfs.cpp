@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "doctor/checks.h"
-#include "util/process.h"
+#include "doctor/remedies.h"
 
 namespace fraglab::doctor {
 namespace {
@@ -21,16 +21,20 @@ bool Notable(const Host& host, const std::string& part, const std::string& whole
   return Repeats(host, part) && 100 * host.Count(part) > host.Count(whole);
 }
 
-// These options cannot be changed by a remount.
-std::string MountAgain(const Share& mount) {
-  std::string options = "hard,proto=tcp";
-  for (const char* kept : {"ro", "nosuid", "nodev", "noexec", "sec", "vers", "nfsvers"}) {
-    if (mount.Has(kept)) {
-      options += fmt::format(",{}{}{}", kept, mount.Get(kept).empty() ? "" : "=", mount.Get(kept));
-    }
-  }
-  return ShellWords({"umount", mount.target}) + " && " +
-         ShellWords({"mount", "-t", "nfs", "-o", options, mount.source, mount.target});
+std::string MadeHard(const std::string& option) {
+  return Lower(option) == "soft" || Lower(option) == "softerr" ? "hard" : option;
+}
+
+std::string MovedToTcp(const std::string& option) {
+  const std::string name = Lower(option);
+  return name == "udp"          ? "tcp"
+         : name == "proto=udp"  ? "proto=tcp"
+         : name == "proto=udp6" ? "proto=tcp6"
+                                : option;
+}
+
+std::string WithoutSizes(const std::string& option) {
+  return Lower(option).starts_with("rsize=") || Lower(option).starts_with("wsize=") ? "" : option;
 }
 
 void CheckMounts(const Host& host, Findings& found) {
@@ -40,13 +44,13 @@ void CheckMounts(const Host& host, Findings& found) {
                        mount.target + " is a soft mount", mount.line,
                        "A WRITE that times out is dropped while later ones land, which leaves "
                        "holes. Only fsync or close tells. Mount it hard.",
-                       MountAgain(mount)});
+                       MountAgain(mount, MadeHard)});
     }
     if (mount.Transport() == "udp") {
       found.push_back({"udp-mount", Severity::kWarning, mount.target + " uses UDP", mount.line,
                        "One lost fragment loses the whole call, and on a fast link the 16-bit IP "
                        "ID wraps and can join the wrong ones. Use TCP.",
-                       MountAgain(mount)});
+                       MountAgain(mount, MovedToTcp)});
     }
     const auto small = [&](const char* option) {
       const int64_t size = Number(mount.Get(option));
@@ -57,13 +61,13 @@ void CheckMounts(const Host& host, Findings& found) {
           {"small-transfer-size", Severity::kWarning, mount.target + " has a small rsize or wsize",
            mount.line,
            "Leave both out. Client and server then agree on the largest, usually 1 MiB.",
-           MountAgain(mount)});
+           MountAgain(mount, WithoutSizes)});
     }
     if (mount.Has("intr") || mount.Has("nointr")) {
       found.push_back(
           {"intr-ignored", Severity::kInfo, "intr has no effect", mount.line,
            "Since Linux 2.6.25 a fatal signal always ends a wait for NFS, and no other does.",
-           R"(sed -i.bak -E 's/,(no)?intr\b//' /etc/fstab)"});
+           RemoveIntrFromFstab(mount)});
     }
   }
 }
@@ -71,11 +75,11 @@ void CheckMounts(const Host& host, Findings& found) {
 void CheckExports(const Host& host, Findings& found) {
   for (const Share& share : host.exports) {
     if (share.Has("async") && share.Has("rw")) {
-      found.push_back({"async-export", Severity::kWarning, share.source + " is exported async",
-                       share.line,
-                       "The server acknowledges data that is not on disk, so a crash loses it and "
-                       "no client is told. Change it to sync in /etc/exports.",
-                       R"(sed -i.bak 's/\basync\b/sync/g' /etc/exports && exportfs -ra)"});
+      found.push_back(
+          {"async-export", Severity::kWarning, share.source + " is exported async", share.line,
+           "The server acknowledges data that is not on disk, so a crash loses it and "
+           "no client is told. Change it to sync for this path, and reload the exports.",
+           ExportSync(share)});
     }
   }
 }

@@ -63,6 +63,33 @@ Json Encode(const Exposure& exposure) {
           {"assumed", exposure.assumed}};
 }
 
+void EncodeHost(const Host& host, const std::function<void(const char* list, Json)>& add) {
+  const Diagnosis diagnosis = Diagnose(host);
+  for (const Finding& finding : diagnosis.findings) {
+    add("findings", {{"id", finding.id},
+                     {"severity", Name(finding.severity)},
+                     {"title", finding.title},
+                     {"evidence", finding.evidence},
+                     {"advice", finding.advice},
+                     {"command", finding.command}});
+  }
+  const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
+  for (const AllocationFailure& failure : host.log.failures) {
+    add("allocation_failures", {{"order", OrNull(failure.order)},
+                                {"comm", text(failure.comm)},
+                                {"path", Name(failure.path)},
+                                {"flags", text(failure.flags)},
+                                {"caller", text(failure.caller)},
+                                {"in_interrupt", failure.in_interrupt}});
+  }
+  for (const Exposure& exposure : Exposures(host)) {
+    add("exposures", Encode(exposure));
+  }
+  for (const auto& [subject, reason] : diagnosis.unchecked) {
+    add("unchecked", {{"subject", subject}, {"reason", reason}});
+  }
+}
+
 }  // namespace
 
 Diagnosis Diagnose(const Host& host) {
@@ -89,37 +116,22 @@ ExitCode ExitCodeOf(const Host& host, const Diagnosis& diagnosis) {
   return host.unread.empty() ? ExitCode::kOk : ExitCode::kInconclusive;
 }
 
-std::string ToJson(const Host& host, const Diagnosis& diagnosis) {
+std::string ToJson(std::span<const Host> hosts) {
   Json json;
   for (const char* list : {"findings", "allocation_failures", "exposures", "unchecked"}) {
     json[list] = Json::array();
   }
-  for (const Finding& finding : diagnosis.findings) {
-    json["findings"].push_back({{"id", finding.id},
-                                {"severity", Name(finding.severity)},
-                                {"title", finding.title},
-                                {"evidence", finding.evidence},
-                                {"advice", finding.advice},
-                                {"command", finding.command}});
-  }
-  const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
-  for (const AllocationFailure& failure : host.log.failures) {
-    json["allocation_failures"].push_back({{"order", OrNull(failure.order)},
-                                           {"comm", text(failure.comm)},
-                                           {"path", Name(failure.path)},
-                                           {"flags", text(failure.flags)},
-                                           {"caller", text(failure.caller)},
-                                           {"in_interrupt", failure.in_interrupt}});
-  }
-  for (const Exposure& exposure : Exposures(host)) {
-    json["exposures"].push_back(Encode(exposure));
-  }
-  for (const auto& [subject, reason] : diagnosis.unchecked) {
-    json["unchecked"].push_back({{"subject", subject}, {"reason", reason}});
-  }
   uint64_t total = 0;
-  for (const Sighting& sighting : host.log.by_path) {
-    total += sighting.count;
+  for (const Host& host : hosts) {
+    EncodeHost(host, [&](const char* list, Json item) {
+      if (hosts.size() > 1) {
+        item["host"] = host.origin;
+      }
+      json[list].push_back(std::move(item));
+    });
+    for (const Sighting& sighting : host.log.by_path) {
+      total += sighting.count;
+    }
   }
   json["allocation_failure_count"] = total;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

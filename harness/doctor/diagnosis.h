@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "doctor/checks.h"
 #include "util/error.h"
 
@@ -20,7 +22,8 @@ Diagnosis Diagnose(const Host& host);
 std::string_view Name(Severity severity);
 // A finding for an error or a warning; else inconclusive if some input was not read.
 ExitCode ExitCodeOf(const Host& host, const Diagnosis& diagnosis);
-std::string ToJson(const Host& host, const Diagnosis& diagnosis);
+// Of several hosts, each item says whose it is.
+std::string ToJson(std::span<const Host> hosts);
 // The titles of what keeps a link from coming up, for an error message. Empty if none is found.
 std::string LinkTrouble(const Host& host);
 

@@ -6,9 +6,23 @@
 #include <charconv>
 
 namespace fraglab::doctor {
+namespace {
 
 // Numbers stop here, so that no sum or percentage of them overflows.
 constexpr uint64_t kLargest = uint64_t{1} << 48;
+
+bool HasRoom(const std::vector<Share>& shares, const char* noun, Host& host) {
+  if (shares.size() < Host::kMostShares) {
+    return true;
+  }
+  const std::string note = fmt::format("only the first {} {} were read", Host::kMostShares, noun);
+  if (std::ranges::count(host.unread, note) == 0) {
+    host.unread.push_back(note);
+  }
+  return false;
+}
+
+}  // namespace
 
 std::string Share::Transport() const {
   for (const char* name : {"udp", "rdma"}) {
@@ -22,6 +36,29 @@ std::string Share::Transport() const {
 bool Share::GivesUp() const {
   const bool v4 = Get("vers").starts_with('4') || Get("nfsvers").starts_with('4');
   return Soft() && !Has("ro") && (!v4 || Transport() == "udp");
+}
+
+// The kernel's own lines, which have the address, say more than fstab's.
+void Host::AddMount(Share mount) {
+  known.insert(Topic::kMounts);
+  if (const auto same = mount_places.find(mount.target); same != mount_places.end()) {
+    if (Share& had = mounts[same->second]; mount.Has("addr") && !had.Has("addr")) {
+      had = std::move(mount);
+    }
+  } else if (HasRoom(mounts, "mounts", *this)) {
+    mount_places[mount.target] = mounts.size();
+    mounts.push_back(std::move(mount));
+  }
+}
+
+// An export that is async in one table is so now, or will be at the next `exportfs -r`.
+void Host::AddExport(Share share) {
+  known.insert(Topic::kExports);
+  const std::string key = fmt::format("{} {} {}", share.source, share.target, share.Has("async"));
+  if (!export_places.contains(key) && HasRoom(exports, "exports", *this)) {
+    export_places[key] = exports.size();
+    exports.push_back(std::move(share));
+  }
 }
 
 void Host::Add(const std::string& counter, int64_t amount) {

@@ -59,6 +59,9 @@ struct Share {
   std::string target;
   std::map<std::string, std::string> options;
   std::string line;
+  std::string listed;  // a mount's options as they were written, if that is all of them
+  std::string type;    // of a mount: nfs or nfs4
+  std::string file;    // that has an export, if it is not /etc/exports
 
   bool Has(const std::string& option) const { return options.contains(option); }
   std::string Get(const std::string& option) const { return Has(option) ? options.at(option) : ""; }
@@ -82,8 +85,11 @@ struct Interrupt {
 };
 
 struct Host {
+  static constexpr size_t kMostShares = 50'000;
+
+  std::string origin;  // the input that it came from
   std::set<Topic> known;
-  std::vector<std::string> unread;  // files that are not recognised, each with the reason
+  std::vector<std::string> unread;  // what was given and not read, each with the reason
   LogFacts log;
   std::map<std::string, NetLink> links;
   std::map<std::string, Adapter> adapters;
@@ -97,7 +103,9 @@ struct Host {
   std::map<std::string, int> path_mtus;  // by server
   std::vector<Share> mounts;
   std::vector<Share> exports;
-  std::set<std::string> served;  // the transports on which nfsd listens
+  std::map<std::string, size_t> mount_places;   // in `mounts`, by target
+  std::map<std::string, size_t> export_places;  // in `exports`, by path, client and `async`
+  std::set<std::string> served;                 // the transports on which nfsd listens
   std::vector<uint64_t> free_blocks;
   int cpus = 0;
   std::map<std::string, std::string> sysctls;
@@ -109,6 +117,9 @@ struct Host {
   int64_t Count(const std::string& name) const {
     return counters.contains(name) ? counters.at(name) : 0;
   }
+  // Past kMostShares, these note that the rest was not read.
+  void AddMount(Share mount);
+  void AddExport(Share share);
   void Add(const std::string& counter, int64_t amount);
   // "IpReasmFails 12 since boot", or with its rate.
   std::string Quote(const std::string& counter) const;

@@ -7,8 +7,6 @@
 namespace fraglab::doctor {
 namespace {
 
-// What is past this in one line is dropped.
-constexpr size_t kLongestLine = 256 << 10;
 constexpr int kMostJoins = 4;
 // How far into a line a logger's tag can end.
 constexpr size_t kLongestTag = 96;
@@ -128,9 +126,6 @@ bool HasFrame(std::string_view text) {
 }  // namespace
 
 std::string_view CleanLine(std::string_view line, std::string& scratch) {
-  if (line.ends_with('\r')) {
-    line.remove_suffix(1);
-  }
   unsigned char strays = 0;
   for (const char c : line) {
     strays |= static_cast<unsigned char>(!IsPlain(c));
@@ -168,22 +163,44 @@ Stamp Message::When() const {
   return stamp;
 }
 
-void MessageReader::Feed(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const size_t end = bytes.find('\n');
-    const std::string_view part = bytes.substr(0, std::min(end, kLongestLine - partial_.size()));
-    if (end == kNone) {
-      partial_.append(part);
-      return;
-    }
-    TakeLine(partial_.empty() ? part : partial_.append(part));
-    partial_.clear();
-    bytes.remove_prefix(end + 1);
+void LineSplitter::Feed(std::string_view bytes) {
+  size_t lf = bytes.find('\n');
+  size_t cr = bytes.find('\r');
+  for (size_t at = 0; at < bytes.size();) {
+    lf = lf < at ? bytes.find('\n', at) : lf;
+    cr = cr < at ? bytes.find('\r', at) : cr;
+    const size_t end = std::min({lf, cr, bytes.size()});
+    Take(bytes.substr(at, end - at), end < bytes.size());
+    at = end + 1;
   }
 }
 
+void LineSplitter::Take(std::string_view part, bool ends) {
+  while (partial_.size() + part.size() > kLongestLine) {
+    const size_t room = kLongestLine - partial_.size();
+    sink_(partial_.append(part.substr(0, room)));
+    partial_.clear();
+    part.remove_prefix(room);
+    overlong_ = true;
+  }
+  if (!ends) {
+    partial_.append(part);
+  } else if (!partial_.empty()) {
+    sink_(partial_.append(part));
+    partial_.clear();
+  } else if (!part.empty()) {
+    sink_(part);
+  }
+}
+
+bool HasLogPrefix(std::string_view line) {
+  const size_t length = PrefixLength(line);
+  // "[fd00::1]:/export" is a mount.
+  return length > 0 && !line.substr(length).starts_with(':');
+}
+
 void MessageReader::Finish() {
-  Feed("\n");
+  lines_.Finish();
   Flush();
 }
 

@@ -29,12 +29,36 @@ struct Message {
   Stamp When() const;
 };
 
+// Cuts a stream at LF, CRLF or CR, and leaves out empty lines.
+class LineSplitter {
+ public:
+  // A longer line comes in pieces.
+  static constexpr size_t kLongestLine = 256 << 10;
+
+  explicit LineSplitter(std::function<void(std::string_view)> sink) : sink_(std::move(sink)) {}
+
+  void Feed(std::string_view bytes);
+  void Finish() { Feed("\n"); }
+  bool overlong() const { return overlong_; }
+
+ private:
+  void Take(std::string_view part, bool ends);
+
+  std::function<void(std::string_view)> sink_;
+  std::string partial_;
+  bool overlong_ = false;
+};
+
+// Whether a logger has put a time stamp or the like before it.
+bool HasLogPrefix(std::string_view line);
+
 // Cuts a stream into messages, in constant memory.
 class MessageReader {
  public:
-  explicit MessageReader(std::function<void(const Message&)> sink) : sink_(std::move(sink)) {}
+  explicit MessageReader(std::function<void(const Message&)> sink)
+      : sink_(std::move(sink)), lines_([this](std::string_view line) { TakeLine(line); }) {}
 
-  void Feed(std::string_view bytes);
+  void Feed(std::string_view bytes) { lines_.Feed(bytes); }
   void Finish();
   bool saw_prefix() const { return saw_prefix_; }
 
@@ -44,7 +68,7 @@ class MessageReader {
   void Flush();
 
   std::function<void(const Message&)> sink_;
-  std::string partial_;
+  LineSplitter lines_;
   std::string scratch_;
   Message pending_;
   int joined_ = 0;

@@ -114,15 +114,17 @@ bool LogReader::Finish() {
 
 void LogReader::Take(const Message& message) {
   static const Sieve sieve;
+  bool is_header = false;
   if (sieve.Passes(message.text)) {
     const std::string squeezed = Squeezed(message.text);
-    if (!TakeHeader(message, squeezed)) {
+    is_header = TakeHeader(message, squeezed);
+    if (!is_header) {
       TakeEvent(message, squeezed);
     } else if (foreign_) {
       return;
     }
   }
-  TakeTraceLine(message.text);
+  TakeTraceLine(message, is_header);
 }
 
 bool LogReader::TakeHeader(const Message& message, const std::string& squeezed) {
@@ -181,14 +183,16 @@ void LogReader::TakeEvent(const Message& message, const std::string& squeezed) {
     Note(facts_.rnr_exceeded, quote);
   } else if (message.text.starts_with("Linux version ")) {
     boot_.Restart();
-  } else {
-    recognised_ = boot_.Take(message, squeezed) || recognised_;
+  } else if (!boot_.Take(message, squeezed)) {
     return;
   }
   recognised_ = true;
+  facts_.excerpt.AddEvent(message);
 }
 
-void LogReader::TakeTraceLine(std::string_view text) {
+void LogReader::TakeTraceLine(const Message& message, bool is_header) {
+  const std::string_view text = message.text;
+  bool is_read = is_header;
   // Each search starts with a rare letter, which keeps it quick.
   if (const size_t at = text.find("omm: ", std::min(text.find("PID: "), text.find("Pid: ")));
       at != kNone) {
@@ -198,13 +202,19 @@ void LogReader::TakeTraceLine(std::string_view text) {
     const std::string_view rest = text.substr(at + 5);
     const size_t end = std::min({rest.find(" Not "), rest.find(" Tainted"), rest.find(" Kdump")});
     comm_ = rest.substr(0, end == kNone ? rest.find(' ') : end).substr(0, 32);
-  } else if (!stack_.empty() && ((stack_.decided() && text.starts_with("dump_stack")) ||
-                                 text.find("Call Trace:") != kNone ||
-                                 text.ends_with("Call trace:") || text.starts_with("Mem-") ||
-                                 text.starts_with("</TASK>") || text.starts_with("---[ end"))) {
+    is_read = true;
+  } else if (text.starts_with("---[ end") ||
+             (!stack_.empty() &&
+              ((stack_.decided() && text.starts_with("dump_stack")) ||
+               text.find("Call Trace:") != kNone || text.ends_with("Call trace:") ||
+               text.starts_with("Mem-") || text.starts_with("</TASK>")))) {
     EndTrace();
   }
-  if (stack_.AddLine(text)) {
+  const bool has_frame = stack_.AddLine(text);
+  if (is_read || has_frame || text == "<IRQ>" || text == "</IRQ>" || text == "<EOI>") {
+    facts_.excerpt.AddToReport(message);
+  }
+  if (has_frame) {
     recognised_ = recognised_ || text.find("/0x") != kNone;
     quiet_ = 0;
   } else if ((header_ || foreign_ || !comm_.empty() || !stack_.empty()) &&
@@ -222,11 +232,13 @@ void LogReader::EndTrace() {
     failure.caller = stack_.caller();
     failure.in_interrupt = stack_.in_interrupt();
     Note(facts_.by_path.at(static_cast<size_t>(failure.path)), [&] { return Describe(failure); });
+    facts_.excerpt.KeepReport(static_cast<size_t>(failure.path));
     if (facts_.failures.size() < LogFacts::kMostListed) {
       facts_.failures.push_back(std::move(failure));
     }
     recognised_ = true;
   }
+  facts_.excerpt.DropReport();
   header_.reset();
   foreign_ = false;
   comm_.clear();

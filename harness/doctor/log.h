@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "doctor/boot_order.h"
+#include "doctor/excerpt.h"
 #include "doctor/lines.h"
 #include "doctor/stack.h"
 
@@ -18,6 +19,8 @@ struct AllocationFailure {
   Path path = Path::kUnknown;
   std::string caller;
   bool in_interrupt = false;
+
+  auto operator<=>(const AllocationFailure&) const = default;
 };
 
 // The first of its kind, and how many there were.
@@ -36,6 +39,7 @@ struct LogFacts {
   Sighting small_underlay;
   Sighting rnr_exceeded;
   std::optional<EarlyMount> early_mount;
+  Excerpt excerpt;
 };
 
 // Adds one log to `facts`, in constant memory.
@@ -51,7 +55,7 @@ class LogReader {
   void Take(const Message& message);
   bool TakeHeader(const Message& message, const std::string& squeezed);
   void TakeEvent(const Message& message, const std::string& squeezed);
-  void TakeTraceLine(std::string_view text);
+  void TakeTraceLine(const Message& message, bool is_header);
   void EndTrace();
 
   LogFacts& facts_;

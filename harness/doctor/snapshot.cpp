@@ -1,88 +1,148 @@
 #include "doctor/snapshot.h"
 
-#include <fcntl.h>
-#include <glob.h>
-#include <re2/re2.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
+
+#include "util/text.h"
 
 namespace fraglab::doctor {
 namespace {
 
-// One that ends in a slash is noted only as being there.
-const std::vector<std::string> kPatterns = {
-    "proc/{buddyinfo,modules,interrupts,mounts,self/mountstats}",
-    "proc/net/{snmp,snmp6,netstat,arp,route,ipv6_route,rpc/nfs,rpc/nfsd}",
-    "proc/fs/nfsd/{exports,pool_stats,portlist}",
-    "proc/sys/kernel/osrelease",
-    "proc/sys/net/core/{r,w}mem_{max,default}",
-    "proc/sys/net/ipv4/{ipfrag_*,tcp_timestamps,tcp_sack,tcp_window_scaling,tcp_rmem,tcp_wmem}",
-    "proc/sys/net/ipv6/ip6frag_high_thresh",
-    "etc/{fstab,exports,exports.d/*.exports}",
-    "var/lib/nfs/etab",
-    "sys/class/net/*/{type,mtu,mode,flags,address,carrier,statistics/tx_dropped}",
-    "sys/class/infiniband/*/{fw_ver,hca_type,parent}",
-    "sys/class/infiniband/*/ports/*/{state,phys_state,link_layer,counters/*,hw_counters/*}",
-    "sys/bus/pci/devices/*/{class,driver/}",
-    "sys/module/ib_ipoib/",
-    "var/log/{syslog,messages,kern.log,dmesg}",
-    kDmesg,
-    kFeatures + "*",
-    kPathMtu + "*",
-};
-
-std::vector<std::string> Matches(const fs::path& root, const std::string& pattern) {
-  const std::string top = (root / "").string();
-  std::string escaped = top;
-  RE2::GlobalReplace(&escaped, RE2(R"([*?[\]{},\\])", RE2::Latin1), R"(\\\0)");
-  glob_t found = {};
-  ::glob((escaped + pattern).c_str(), GLOB_BRACE, nullptr, &found);
-  std::vector<std::string> paths;
-  paths.reserve(found.gl_pathc);
-  for (size_t i = 0; i < found.gl_pathc; ++i) {
-    paths.emplace_back(std::string_view(found.gl_pathv[i]).substr(top.size()));
+// Where `path` leads for a process whose root is `root`. It may not exist.
+fs::path Within(const fs::path& root, const fs::path& path) {
+  constexpr int kMostLinks = 40;
+  std::deque<fs::path> rest(path.begin(), path.end());
+  fs::path done;
+  for (int links = 0; !rest.empty();) {
+    const fs::path step = std::move(rest.front());
+    rest.pop_front();
+    if (step == "/") {
+      done.clear();
+    } else if (step == "..") {
+      done = done.parent_path();
+    } else if (step.empty() || step == ".") {
+      continue;
+    } else if (fs::is_symlink(root / done / step)) {
+      Require(++links <= kMostLinks, "its symbolic links form a loop");
+      const fs::path target = fs::read_symlink(root / done / step);
+      rest.insert(rest.begin(), target.begin(), target.end());
+    } else {
+      done /= step;
+    }
   }
-  ::globfree(&found);
-  return paths;
+  return root / done;
 }
 
-void Take(const fs::path& root, const std::string& path, Snapshot& files) {
-  if (path.ends_with('/')) {
-    files[path + "."] = "";
-    return;
+class Collector {
+ public:
+  explicit Collector(fs::path root) : root_(std::move(root)) {}
+
+  Snapshot Collect() {
+    for (const std::string& pattern : TablePatterns()) {
+      const std::vector<fs::path> paths = Expand(pattern);
+      for (const fs::path& path : paths) {
+        if (pattern != kModuleLists || paths.size() == 1 || IsOfTheRunningKernel(path)) {
+          Try(path, [&] { TakeTable(path); });
+        }
+      }
+    }
+    for (const std::string& pattern : LogPatterns()) {
+      for (const fs::path& path : Expand(pattern)) {
+        Try(path, [&] { snapshot_.log_files[path] = RegularFile(path); });
+      }
+    }
+    return std::move(snapshot_);
   }
-  try {
-    if (!fs::is_regular_file(root / path)) {
+
+ private:
+  // In sysfs, the attributes of a link that is down give errors, and copies have dangling links.
+  void Try(const fs::path& path, const std::function<void()>& read) {
+    std::string reason;
+    try {
+      read();
+    } catch (const fs::filesystem_error& error) {
+      reason = error.code().message();
+    } catch (const Error& error) {
+      reason = error.what();
+    }
+    const std::string note = fmt::format("{} was not read: {}", path.string(), reason);
+    if (!reason.empty() && (*path.begin() != "sys" || reason.ends_with("Permission denied")) &&
+        std::ranges::count(snapshot_.unread, note) == 0) {
+      snapshot_.unread.push_back(note);
+    }
+  }
+
+  std::vector<fs::path> Expand(const fs::path& pattern) {
+    std::vector<fs::path> found = {""};
+    for (const fs::path& part : pattern) {
+      std::vector<fs::path> next;
+      for (const fs::path& parent : found) {
+        Try(parent.empty() ? "." : parent, [&] { AddChildren(parent, part, next); });
+      }
+      found = std::move(next);
+    }
+    std::ranges::sort(found);
+    return found;
+  }
+
+  void AddChildren(const fs::path& parent, const std::string& part, std::vector<fs::path>& found) {
+    const fs::path folder = Within(root_, parent);
+    Require(fs::exists(folder) || parent.empty() || *parent.begin() == "proc", kLeadsNowhere);
+    if (!fs::is_directory(folder)) {
       return;
     }
-    const Fd fd = Open(root / path, O_RDONLY);
-    if (const uintmax_t size = fs::file_size(root / path); size > kLargestFile) {
-      ::lseek(fd.get(), static_cast<off_t>(size - kLargestFile), SEEK_SET);
+    if (part.find_first_of("*?[@") == std::string::npos) {
+      if (fs::exists(fs::symlink_status(folder / part))) {
+        found.push_back(parent / part);
+      }
+      return;
     }
-    files[path] = ReadAll(fd.get(), path).substr(0, kLargestFile);
-  } catch (const std::exception&) {
-    // Ignored: some need root, and the attributes of a link that is down give errors.
+    for (const fs::path& child : fs::directory_iterator(folder)) {
+      if (MatchesAny({part}, child.filename())) {
+        found.push_back(parent / child.filename());
+      }
+    }
   }
-}
+
+  fs::path RegularFile(const fs::path& path) const {
+    fs::path file = Within(root_, path);
+    Require(fs::exists(file), kLeadsNowhere);
+    Require(fs::is_regular_file(file), "it is not a regular file");
+    return file;
+  }
+
+  bool IsOfTheRunningKernel(const fs::path& module_list) const {
+    const auto release = snapshot_.tables.find("proc/sys/kernel/osrelease");
+    return release != snapshot_.tables.end() &&
+           module_list.parent_path().filename() == Trim(release->second);
+  }
+
+  void TakeTable(const fs::path& path) {
+    if (path.filename() == ".") {
+      snapshot_.tables[path] = "";
+      return;
+    }
+    const fs::path file = RegularFile(path);
+    Require(bytes_ + fs::file_size(file) <= kMostTableBytes,
+            fmt::format("the tables are over {} together", FormatSize(kMostTableBytes)));
+    std::string content = ReadFile(file);
+    bytes_ += content.size();
+    snapshot_.tables[path] = std::move(content);
+  }
+
+  static constexpr const char* kLeadsNowhere = "it is a link to nothing within this tree";
+
+  fs::path root_;
+  Snapshot snapshot_;
+  size_t bytes_ = 0;
+};
 
 }  // namespace
 
 Snapshot TakeSnapshot(const fs::path& root) {
-  Snapshot files;
-  for (const std::string& pattern : kPatterns) {
-    for (const std::string& path : Matches(root, pattern)) {
-      Take(root, path, files);
-    }
-  }
-  const std::string release =
-      files.contains("proc/sys/kernel/osrelease") ? files["proc/sys/kernel/osrelease"] : "";
-  const std::vector<std::string> lists = Matches(root, "lib/modules/*/modules.dep");
-  for (const std::string& list : lists) {
-    if (lists.size() == 1 || fs::path(list).parent_path().filename().string() + "\n" == release) {
-      Take(root, list, files);
-    }
-  }
-  return files;
+  return Collector(root).Collect();
 }
 
 }  // namespace fraglab::doctor

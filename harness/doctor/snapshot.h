@@ -1,28 +1,33 @@
-// The files of a host that the checks need, by their paths from its root. What is no file on a
-// live host has the path at which sosreport keeps it.
+// What the checks need of one host.
 #pragma once
 
 #include <map>
 
 #include "doctor/host.h"
+#include "doctor/host_files.h"
 #include "util/files.h"
 
 namespace fraglab::doctor {
 
-using Snapshot = std::map<std::string, std::string>;
+using Files = std::map<std::string, std::string>;
 
-inline constexpr size_t kLargestFile = 8 << 20;
-inline const std::string kDmesg = "sos_commands/kernel/dmesg";
-inline const std::string kFeatures = "sos_commands/networking/ethtool_-k_";
-// Followed by a server's address.
-inline const std::string kPathMtu = "fraglab/path_mtu/";
+// Of all tables together.
+inline constexpr size_t kMostTableBytes = 64 << 20;
 
-// Only reads. What cannot be read is left out, and of a log file only its end is taken.
+// Each by its path from the host's root.
+struct Snapshot {
+  Files tables;
+  std::map<std::string, LogFacts> logs;
+  // Still to be read into `logs`. That takes libarchive, which the guests lack.
+  std::map<std::string, fs::path> log_files;
+  std::vector<std::string> unread;  // each with the reason
+};
+
+// Only reads, and nothing outside `root`: a symbolic link leads where it would after chroot.
 Snapshot TakeSnapshot(const fs::path& root);
 // Of this host, with what only system calls tell.
 Snapshot TakeLiveSnapshot();
 
-// Adds what the snapshot shows.
-void ReadSnapshot(const Snapshot& files, Host& host);
+Host HostOf(const Snapshot& snapshot);
 
 }  // namespace fraglab::doctor

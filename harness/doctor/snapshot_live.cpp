@@ -7,6 +7,8 @@
 #include <sys/ioctl.h>
 #include <sys/klog.h>
 
+#include <climits>
+
 #include "doctor/snapshot.h"
 #include "doctor/tables.h"
 
@@ -14,6 +16,7 @@ namespace fraglab::doctor {
 namespace {
 
 constexpr int kReadAllOfTheLog = 3;
+constexpr int kSizeOfTheLog = 10;
 
 // As `ethtool -k` has it. Reading a feature needs no privilege.
 std::string Feature(const std::string& link, const char* name, uint32_t command) {
@@ -45,10 +48,25 @@ int PathMtu(const std::string& address) {
   return mtu;
 }
 
+void ReadKernelBuffer(Snapshot& snapshot) {
+  // With its prefixes the text is longer than the buffer, and the kernel would drop its start.
+  const int64_t room = 4 * int64_t{std::max(::klogctl(kSizeOfTheLog, nullptr, 0), 1)};
+  std::string text(std::min<int64_t>(room, INT_MAX), '\0');
+  const int size = ::klogctl(kReadAllOfTheLog, text.data(), static_cast<int>(text.size()));
+  if (size < 0) {
+    snapshot.unread.emplace_back(SystemError("the kernel's log was not read").what());
+    return;
+  }
+  LogReader reader(snapshot.logs[kDmesg]);
+  reader.Feed(std::string_view(text).substr(0, size));
+  reader.Finish();
+}
+
 }  // namespace
 
 Snapshot TakeLiveSnapshot() {
-  Snapshot files = TakeSnapshot("/");
+  Snapshot snapshot = TakeSnapshot("/");
+  Files& files = snapshot.tables;
   std::error_code no_sysfs;
   for (const fs::path& entry : fs::directory_iterator("/sys/class/net", no_sysfs)) {
     const std::string link = entry.filename();
@@ -57,18 +75,14 @@ Snapshot TakeLiveSnapshot() {
                                           Feature(link, "scatter-gather", ETHTOOL_GSG));
   }
   Host host;
-  ReadNfsTables(SplitText(files["proc/mounts"]), host);
+  ForEachPassage(files["proc/mounts"], [&](const Text& text) { ReadNfsTables(text, host); });
   for (const Share& mount : host.mounts) {
     if (const int mtu = PathMtu(mount.Get("addr")); mtu > 0) {
       files[kPathMtu + mount.Get("addr")] = std::to_string(mtu);
     }
   }
-  std::string log(kLargestFile, '\0');
-  if (const int size = ::klogctl(kReadAllOfTheLog, log.data(), static_cast<int>(log.size()));
-      size > 0) {
-    files[kDmesg] = log.substr(0, size);
-  }
-  return files;
+  ReadKernelBuffer(snapshot);
+  return snapshot;
 }
 
 }  // namespace fraglab::doctor

@@ -1,8 +1,10 @@
+#include <fmt/format.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <bit>
 
+#include "doctor/merge.h"
 #include "doctor/snapshot.h"
 #include "doctor/tables.h"
 #include "util/text.h"
@@ -94,10 +96,51 @@ void ReadRoutes(const Text& table, Host& host) {
   }
 }
 
-void ReadOneFile(const Snapshot& files, const std::string& path, const std::string& content,
+void ReadTableFile(const std::string& path, const std::string& content, Host& host) {
+  const auto read = [&](const Text& text) {
+    if (path.ends_with("route")) {
+      ReadRoutes(text, host);
+    } else if (path.ends_with("portlist")) {
+      for (const Line& line : text) {
+        host.served.insert(line.words[0]);
+      }
+    } else {
+      ReadTables(text, host);
+    }
+  };
+  TableSplitter splitter(read);
+  splitter.Feed(content);
+  splitter.Finish();
+  if (splitter.overlong()) {
+    host.unread.push_back(
+        fmt::format("{} has a line of over {}", path, FormatSize(LineSplitter::kLongestLine)));
+  }
+  if (path.ends_with("exports")) {
+    host.known.insert(Topic::kExports);
+  }
+}
+
+// The kernel's table does not tell which file an export is from.
+void NoteExportFiles(const Files& files, Host& host) {
+  std::map<std::string, std::string> homes;
+  for (const auto& [path, content] : files) {
+    if (path.starts_with("etc/exports.d/")) {
+      Host own;
+      ReadTableFile(path, content, own);
+      for (const Share& share : own.exports) {
+        homes[share.source] = "/" + path;
+      }
+    }
+  }
+  for (Share& share : host.exports) {
+    share.file = homes[share.source];
+  }
+}
+
+void ReadOneFile(const Files& files, const std::string& path, const std::string& content,
                  Host& host) {
   static const RE2 in_class("sys/class/(net|infiniband)/([^/]+)/(.+)");
-  const std::string value(Trim(content));
+  const std::string value(Trim(std::string_view(content).substr(0, 4096)));
   if (std::string kind, name, file; RE2::FullMatch(path, in_class, &kind, &name, &file)) {
     (kind == "net" ? ReadLinkFile : ReadAdapterFile)(name, file, value, host);
   } else if (path.starts_with("sys/bus/pci/")) {
@@ -116,52 +159,42 @@ void ReadOneFile(const Snapshot& files, const std::string& path, const std::stri
   } else if (path.starts_with(kPathMtu)) {
     host.path_mtus[path.substr(kPathMtu.size())] =
         static_cast<int>(std::min<int64_t>(Number(value), 1 << 20));
-  } else if (path.ends_with("route")) {
-    ReadRoutes(SplitText(content), host);
-  } else if (path.ends_with("portlist")) {
-    for (const Line& line : SplitText(content)) {
-      host.served.insert(line.words[0]);
+  } else if (path == kUnread) {
+    for (const std::string_view note : Lines(content)) {
+      host.unread.emplace_back(note);
     }
-  } else if (path != kDmesg && !path.starts_with("var/log/")) {
-    ReadTables(content, host);
-    if (path.ends_with("exports")) {
-      host.known.insert(Topic::kExports);
-    }
+  } else {
+    ReadTableFile(path, content, host);
   }
 }
 
-void ReadLog(const std::string& content, LogFacts& facts) {
-  LogReader reader(facts);
-  reader.Feed(content);
-  reader.Finish();
-}
-
-// A log file reaches further back and has mount's messages; the kernel's buffer may be all that has
-// the kernel's. As they overlap, each kind of fact comes from the one that has more of it.
-void ReadLogs(const Snapshot& files, Host& host) {
-  for (const auto& [path, content] : files) {
-    if (path != kDmesg && !path.starts_with("var/log/")) {
-      continue;
+// The rotated files of one log follow each other. Different logs overlap.
+void ReadLogs(const Snapshot& snapshot, Host& host) {
+  static const RE2 rotated(R"((.*/(?:kern\.log|[a-z]+))(?:\.(\d{1,4})\b)?(.*))");
+  // Oldest first: the highest number, or the earliest date.
+  std::map<std::string, std::map<std::tuple<int64_t, bool, std::string>, const LogFacts*>> logs;
+  for (const auto& [path, facts] : snapshot.logs) {
+    std::string log = path;
+    std::string number;
+    std::string rest;
+    RE2::FullMatch(path, rotated, &log, &number, &rest);
+    logs[log][{number.empty() ? 1 : -Number(number), rest.empty(), path}] = &facts;
+  }
+  for (const auto& [name, parts] : logs) {
+    LogFacts whole;
+    for (const auto& [age, part] : parts) {
+      AppendLog(*part, whole);
     }
-    LogFacts facts;
-    ReadLog(content, facts);
-    LogFacts& all = host.log;
-    if (facts.failures.size() > all.failures.size()) {
-      all.failures = facts.failures;
-      all.by_path = facts.by_path;
-    }
-    for (const auto kind : {&LogFacts::nfs_timeouts, &LogFacts::join_failures,
-                            &LogFacts::rnr_exceeded, &LogFacts::small_underlay}) {
-      all.*kind = (facts.*kind).count > (all.*kind).count ? facts.*kind : all.*kind;
-    }
-    all.early_mount = facts.early_mount ? facts.early_mount : all.early_mount;
+    OverlayLog(whole, host.log);
     host.known.insert(Topic::kLog);
   }
 }
 
 }  // namespace
 
-void ReadSnapshot(const Snapshot& files, Host& host) {
+Host HostOf(const Snapshot& snapshot) {
+  const Files& files = snapshot.tables;
+  Host host{.unread = snapshot.unread};
   // What is in force comes before what is configured.
   for (const bool configured : {false, true}) {
     for (const auto& [path, content] : files) {
@@ -170,13 +203,15 @@ void ReadSnapshot(const Snapshot& files, Host& host) {
       }
     }
   }
-  ReadLogs(files, host);
+  NoteExportFiles(files, host);
+  ReadLogs(snapshot, host);
   std::erase_if(host.ports, [](const Port& port) { return port.state.empty(); });
   // Where sysfs was read, it shows that there is no adapter too.
   if (const auto first = files.lower_bound("sys/class/net/");
       first != files.end() && first->first.starts_with("sys/class/net/")) {
     host.known.insert({Topic::kSysfs, Topic::kPorts, Topic::kModules});
   }
+  return host;
 }
 
 }  // namespace fraglab::doctor

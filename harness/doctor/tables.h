@@ -12,8 +12,32 @@ struct Line {
 
 using Text = std::vector<Line>;
 
-// Cleaned as CleanLine does, with a backslash's continuation joined and blank lines left out.
-Text SplitText(std::string_view bytes);
+// Cuts a stream into passages of bounded size. Lines are cleaned as CleanLine does, with a
+// backslash's continuation joined. Blank lines and those of a log are left out.
+class TableSplitter {
+ public:
+  explicit TableSplitter(std::function<void(const Text&)> sink);
+
+  void Feed(std::string_view bytes) { lines_.Feed(bytes); }
+  void Finish();
+  // Whether some line had to be cut.
+  bool overlong() const { return overlong_ || lines_.overlong(); }
+
+ private:
+  void TakeLine(std::string_view raw);
+
+  std::function<void(const Text&)> sink_;
+  LineSplitter lines_;
+  std::string scratch_;
+  std::string joined_;
+  Text passage_;
+  size_t bytes_ = 0;
+  bool overlong_ = false;
+};
+
+void ForEachPassage(std::string_view bytes, const std::function<void(const Text&)>& sink);
+// Of a line of fstab or exports.
+std::string WithoutComment(const std::string& line);
 
 // Each adds what it knows to `host`, and returns whether there was any.
 bool ReadNfsTables(const Text& text, Host& host);
@@ -21,6 +45,6 @@ bool ReadSystemTables(const Text& text, Host& host);
 bool ReadFabricTables(const Text& text, Host& host);
 
 // All three.
-bool ReadTables(std::string_view bytes, Host& host);
+bool ReadTables(const Text& text, Host& host);
 
 }  // namespace fraglab::doctor

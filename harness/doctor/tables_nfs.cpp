@@ -4,11 +4,13 @@
 #include <sstream>
 
 #include "doctor/tables.h"
+#include "util/text.h"
 
 namespace fraglab::doctor {
 namespace {
 
-constexpr size_t kMostShares = 4096;
+// Of a line of exports, which each of its clients repeats.
+constexpr size_t kLongestExport = 1000;
 
 std::map<std::string, std::string> Options(const std::string& list) {
   std::map<std::string, std::string> options;
@@ -26,23 +28,12 @@ std::map<std::string, std::string> Options(const std::string& list) {
   return options;
 }
 
-// The kernel's own lines, which have the address, say more than fstab's.
-void AddMount(Share mount, Host& host) {
-  host.known.insert(Topic::kMounts);
-  const auto same = std::ranges::find(host.mounts, mount.target, &Share::target);
-  if (same == host.mounts.end() && host.mounts.size() < kMostShares) {
-    host.mounts.push_back(std::move(mount));
-  } else if (same != host.mounts.end() && mount.Has("addr") && !same->Has("addr")) {
-    *same = std::move(mount);
-  }
-}
-
 // fstab, /proc/mounts, and what `mount` prints.
 bool ReadMount(const Line& line, Host& host) {
   static const RE2 listed(R"(([^#\s]\S*) on (\S.*) type (\S+) \((\S*)\))");
   static const RE2 table(
       R"(([^#\s]\S*)\s+(/\S*|none|swap)\s+([a-zA-Z][\w.]*)\s+([a-zA-Z_]\S*)(\s+\d+){0,2}(?:\s+#.*)?)");
-  Share mount{.line = line.text};
+  Share mount{.line = WithoutComment(line.text)};
   std::string type;
   std::string options;
   std::string pass;
@@ -53,10 +44,12 @@ bool ReadMount(const Line& line, Host& host) {
   }
   if (Lower(type) == "nfs" || Lower(type) == "nfs4") {
     mount.options = Options(options);
-    if (Lower(type) == "nfs4") {
+    mount.listed = options;
+    mount.type = Lower(type);
+    if (mount.type == "nfs4") {
       mount.options.try_emplace("vers", "4.1");
     }
-    AddMount(mount, host);
+    host.AddMount(mount);
     return true;
   }
   // Four words could be prose.
@@ -67,20 +60,27 @@ bool ReadMount(const Line& line, Host& host) {
   return sure;
 }
 
-// exports, etab, /proc/fs/nfsd/exports, and what `exportfs -v` prints on one line or two.
+// exports, etab, /proc/fs/nfsd/exports, and what `exportfs -v` prints on one line or two. `path` is
+// that of the line before, if this one has none.
 bool ReadExport(const Line& line, const std::string& path, Host& host) {
   static const RE2 client(R"(([^\s()]*)\(([a-zA-Z][\w,=:./@ -]*)\))");
+  const std::string quote =
+      WithoutComment(path.empty() ? line.text : path + " " + line.text).substr(0, kLongestExport);
+  std::string source = path;
+  if (path.empty() && !RE2::PartialMatch(line.text, "^\"([^\"]*)\"", &source)) {
+    source = line.words[0];
+  }
   std::string defaults;
   bool any = false;
   for (const std::string& word : line.words) {
     std::string options;
-    Share share{.source = path, .line = line.words[0] == path ? line.text : path + " " + line.text};
+    Share share{.source = source, .line = quote};
     if (word.starts_with('#')) {
       break;
     }
     if (word.starts_with('-') && &word != line.words.data()) {
       defaults = word.substr(1);
-    } else if (word != path &&
+    } else if (word != source &&
                (RE2::FullMatch(word, client, &share.target, &options) || !defaults.empty())) {
       share.target = share.target.empty() && options.empty() ? word : share.target;
       share.options = Options(std::string(defaults).append(",").append(options));
@@ -90,16 +90,8 @@ bool ReadExport(const Line& line, const std::string& path, Host& host) {
         continue;
       }
       any = true;
-      const auto same = [&](const Share& other) {
-        return other.source == path && other.target == share.target;
-      };
-      if (host.exports.size() < kMostShares && std::ranges::none_of(host.exports, same)) {
-        host.exports.push_back(share);
-      }
+      host.AddExport(share);
     }
-  }
-  if (any) {
-    host.known.insert(Topic::kExports);
   }
   return any;
 }
@@ -110,7 +102,7 @@ bool ReadExports(const Text& text, Host& host) {
   for (const Line& line : text) {
     const bool starts = line.text.starts_with('/') || line.text.starts_with("\"/");
     if (starts || !alone.empty()) {
-      any = ReadExport(line, starts ? line.words[0] : alone, host) || any;
+      any = ReadExport(line, starts ? "" : alone, host) || any;
     }
     alone = starts && line.words.size() == 1 ? line.text : "";
   }
@@ -130,9 +122,8 @@ bool ReadMountstats(const Text& text, Host& host) {
       host.known.insert(Topic::kNfsClient);
       mount.target = type == "nfs" || type == "nfs4" ? mount.target : "";
     } else if (!mount.target.empty() && words[0] == "opts:" && words.size() > 1) {
-      AddMount({mount.source, mount.target, Options(words[1]),
-                mount.source + " " + mount.target + " " + words[1]},
-               host);
+      host.AddMount({mount.source, mount.target, Options(words[1]),
+                     mount.source + " " + mount.target + " " + words[1]});
     } else if (!mount.target.empty() && (words.size() == 9 || words.size() == 10) &&
                RE2::FullMatch(words[0], "[A-Z_]+:")) {
       host.Add(mount.target + ".calls", Number(words[1]));
@@ -179,6 +170,10 @@ bool ReadRpcStatistics(const Text& text, Host& host) {
 }
 
 }  // namespace
+
+std::string WithoutComment(const std::string& line) {
+  return std::string(Trim(std::string_view(line).substr(0, line.find(" #"))));
+}
 
 bool ReadNfsTables(const Text& text, Host& host) {
   bool any = false;

@@ -31,9 +31,9 @@ std::optional<Entry> ParseEntry(std::string_view line) {
   return entry;
 }
 
-class Parser {
+class TraceParser {
  public:
-  explicit Parser(double offset) : offset_(offset) {}
+  explicit TraceParser(double offset) : offset_(offset) {}
 
   void Feed(std::string_view line) {
     if (line.starts_with(" => ")) {
@@ -149,7 +149,7 @@ class Parser {
 }  // namespace
 
 Trace ParseTrace(std::string_view text, double offset) {
-  Parser parser(offset);
+  TraceParser parser(offset);
   for (const std::string_view line : Lines(text)) {
     parser.Feed(line);
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "integrity/plan.h"
+#include "report/file_results.h"
 #include "util/files.h"
 
 namespace fraglab {
@@ -29,22 +30,16 @@ struct WriteCommandOptions {
   bool force = false;
 };
 
-struct FileOutput {
-  bool json = false;
-  fs::path html;
-};
-
 struct VerifyOptions {
   std::vector<fs::path> files;
   fs::path journal;
   std::optional<FileSpec> file;
-  bool uncached = false;
   FileOutput output;
 };
 
 struct ScanOptions {
   std::vector<fs::path> paths;
-  uint64_t least = 4096;
+  std::optional<uint64_t> least;
   fs::path against;
   FileOutput output;
 };

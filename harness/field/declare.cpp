@@ -8,7 +8,7 @@
 namespace fraglab {
 namespace {
 
-CLI::Option* AddSize(CLI::App& command, const std::string& name, uint64_t& value,
+CLI::Option* AddSize(CLI::App& command, const std::string& name, auto& value,
                      const std::string& help) {
   const auto parse = [&value, name](const std::string& text) {
     try {
@@ -78,13 +78,14 @@ void AddVerifyOptions(CLI::App& command, VerifyOptions& options) {
       options.file.reset();
     }
   });
-  command.add_flag("--uncached", options.uncached, "Drop the file's cached pages first");
+  command.add_flag("--uncached")->description("Bypass the page cache, as is the default");
   AddHtml(command, options.output);
 }
 
 void AddScanOptions(CLI::App& command, ScanOptions& options) {
   command.add_option("path", options.paths, "Files, and folders to walk")->required();
-  AddSize(command, "--min", options.least, "The shortest run to list (default: 4K)");
+  AddSize(command, "--min", options.least,
+          "The shortest run to list (default: 1 in text, else 4K)");
   command.add_option("--against", options.against, "A good copy of the file or folder")
       ->type_name("COPY");
   AddHtml(command, options.output);

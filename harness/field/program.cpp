@@ -7,7 +7,7 @@ namespace fraglab {
 namespace {
 
 ExitCode Fail(ExitCode code, const char* message) {
-  std::fprintf(stderr, "fraglab: %s\n", Printable(message).c_str());
+  std::fprintf(stderr, "fraglab: %s\n", PrintableMessage(message).c_str());
   return code;
 }
 
@@ -19,6 +19,9 @@ Program::Program(const std::string& description) : app_(description, "fraglab") 
   app_.set_version_flag("--version", "fraglab " FRAGLAB_VERSION);
   app_.require_subcommand(0, 1);
   app_.fallthrough();
+  app_.failure_message([](const CLI::App*, const CLI::Error& error) {
+    return PrintableMessage(error.what()) + "\nRun with --help for more information.\n";
+  });
 }
 
 CLI::App& Program::Add(const std::string& name, const std::string& help,

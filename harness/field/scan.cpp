@@ -1,7 +1,6 @@
 #include "scan/scan.h"
 
 #include "field/commands.h"
-#include "field/file_results.h"
 #include "scan/walk.h"
 
 namespace fraglab {
@@ -25,9 +24,15 @@ void CheckCopy(const ScanOptions& options) {
   if (fs::is_directory(options.paths[0]) && !fs::is_directory(options.against)) {
     throw BadInput("the copy of a folder must be a folder");
   }
+  std::error_code absent;
+  Require(
+      !fs::equivalent(options.paths[0], options.against, absent) &&
+          !fs::equivalent(options.paths[0], options.against / options.paths[0].filename(), absent),
+      "--against names what is to be scanned, and not a copy of it");
 }
 
-void ScanFile(const fs::path& copy_path, uint64_t least, FileSummary& file,
+// Returns whether it had a copy.
+bool ScanFile(const fs::path& copy_path, std::optional<uint64_t> least, FileSummary& file,
               const FindingSink& sink) {
   Reader reader(file.path);
   std::optional<Reader> copy;
@@ -35,9 +40,11 @@ void ScanFile(const fs::path& copy_path, uint64_t least, FileSummary& file,
     copy.emplace(copy_path);
   } else if (!copy_path.empty()) {
     file.note = "it has no copy, so it is judged by its shape";
+    file.uncompared = true;
   }
   file.Resize(std::max(reader.size(), copy ? copy->size() : 0));
   Scan(reader, copy ? &*copy : nullptr, least, sink);
+  return copy.has_value();
 }
 
 void FindAbsent(const fs::path& root, const fs::path& copies, const Walker& walker,
@@ -67,21 +74,29 @@ ExitCode ScanCommand(const ScanOptions& options) {
   FileResults results(options.output, true);
   bool misnamed = false;
   for (const fs::path& root : options.paths) {
-    const Walker walker{.file =
-                            [&](const fs::path& path) {
-                              results.Check(path, [&](FileSummary& file, const FindingSink& sink) {
-                                ScanFile(compare ? Counterpart(path, root, options.against) : "",
-                                         options.least, file, sink);
-                              });
-                            },
-                        .trouble =
-                            [&](const fs::path& path, const std::string& error) {
-                              misnamed = misnamed || path == root;
-                              results.Trouble(path, error);
-                            }};
+    bool seen = false;
+    bool compared = false;
+    const auto visit = [&](const fs::path& path) {
+      seen = true;
+      results.Check(path, [&](FileSummary& file, const FindingSink& sink) {
+        compared |= ScanFile(compare ? Counterpart(path, root, options.against) : "", options.least,
+                             file, sink);
+      });
+    };
+    const Walker walker{visit, [&](const fs::path& path, const std::string& error) {
+                          seen = true;
+                          misnamed = misnamed || path == root;
+                          results.Trouble(path, error);
+                        }};
     Walk(root, walker);
     if (compare && !misnamed && fs::is_directory(root)) {
       FindAbsent(root, options.against, walker, results);
+    }
+    // A mount that is not there looks like this.
+    if (!seen) {
+      results.Trouble(root, "nothing was read: it holds no regular file");
+    } else if (compare && !compared && !misnamed) {
+      results.Trouble(options.against, "nothing was compared: it holds a copy of no file");
     }
   }
   const FilesSummary& summary = results.Finish();

@@ -5,10 +5,8 @@
 #include <fstream>
 
 #include "field/commands.h"
-#include "field/file_results.h"
 #include "integrity/identify.h"
 #include "integrity/journal.h"
-#include "scan/runs.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -40,7 +38,11 @@ void VerifyBlank(Reader& reader, FileSummary& file, const FindingSink& sink) {
   file.Resize(reader.size());
   file.emptied = reader.size() == 0;
   file.note = fmt::format("no data is left, not even the intended size: to count it, {}", kSayWhat);
-  FindZeroRuns(reader, 1, [&](const Damage& run) { sink({run}); });
+  for (uint64_t at = 0, end = 0; at < reader.size(); at = end) {
+    const uint64_t data = reader.NextData(at);
+    end = data > at ? data : reader.NextHole(at);
+    sink({{at, end - at, data > at ? DamageKind::kHole : DamageKind::kZeros}});
+  }
 }
 
 void VerifyFile(const VerifyOptions& options, std::optional<History> history, FileSummary& file,
@@ -48,9 +50,6 @@ void VerifyFile(const VerifyOptions& options, std::optional<History> history, Fi
   std::optional<Reader> reader;
   if (fs::exists(file.path)) {
     reader.emplace(file.path);
-    if (options.uncached) {
-      reader->DropCache();
-    }
     const std::optional<WritePlan> found = Identify(*reader);
     if (!found && !history) {
       return VerifyBlank(*reader, file, sink);
@@ -73,10 +72,15 @@ void VerifyFile(const VerifyOptions& options, std::optional<History> history, Fi
   if (unchecked == size && size > 0) {
     throw BadInput("the journal records no write, so there is nothing to check");
   }
+  const auto remark = [&](const std::string& text) {
+    file.note += (file.note.empty() ? "" : "; ") + text;
+  };
+  if (history->cut_short()) {
+    remark("the journal has no last line: it was cut short, or the writer died");
+  }
   if (unchecked > 0) {
-    file.note +=
-        fmt::format("{}the writer stopped early: {} that it did not reach were not checked",
-                    file.note.empty() ? "" : "; ", FormatSize(unchecked));
+    remark(fmt::format("the writer stopped early: {} that it did not reach were not checked",
+                       FormatSize(unchecked)));
   }
 }
 

@@ -5,9 +5,8 @@
 #include <csignal>
 
 #include "field/commands.h"
-#include "integrity/identify.h"
-#include "integrity/journal.h"
 #include "integrity/writer.h"
+#include "ownership/ownership.h"
 #include "report/legible.h"
 #include "report/phrases.h"
 #include "util/progress.h"
@@ -15,17 +14,6 @@
 
 namespace fraglab {
 namespace {
-
-// Only what fraglab wrote is overwritten unasked. A device is refused even with --force.
-void RequireOurs(const fs::path& path, bool force, const std::function<bool(Reader&)>& ours) {
-  if (!fs::exists(path)) {
-    return;
-  }
-  Reader reader(path);
-  if (!force && reader.size() > 0 && !ours(reader)) {
-    throw BadInput(path.string() + " exists, and fraglab did not write it: --force overwrites it");
-  }
-}
 
 dev_t DeviceOf(const fs::path& file) {
   struct stat status {};
@@ -40,11 +28,6 @@ void CheckJournal(const WriteCommandOptions& options) {
   const fs::path file = fs::weakly_canonical(fs::absolute(options.file));
   if (journal == file) {
     throw BadInput("the journal cannot be the file itself");
-  }
-  if (!fs::is_fifo(journal)) {
-    RequireOurs(journal, options.force, [](Reader& reader) {
-      return reader.Read(0, kJournalMagic.size()).bytes == kJournalMagic;
-    });
   }
   if (DeviceOf(journal) == DeviceOf(file)) {
     Say("the journal is on the file system under test, and may be lost along with the data");
@@ -64,16 +47,12 @@ std::string ResultText(const WriteCommandOptions& options, const WriteResult& re
 ExitCode WriteCommand(const WriteCommandOptions& options, bool json) {
   const FileSpec& file = options.plan.file;
   options.plan.Validate();
-  RequireOurs(options.file, options.force, [](Reader& reader) {
-    // An archive that holds such a file is not one.
-    const std::optional<WritePlan> plan = Identify(reader);
-    return plan && plan->file.size >= reader.size();
-  });
   if (!options.journal.empty()) {
     CheckJournal(options);
   } else if (file.size < kHeaderSize) {
     Say("a file of less than 64 bytes has no header, so verify will need --seed and --size");
   }
+  RequireOverwritable(options.file, options.journal, options.force);
   // A file size limit is then an error like any other.
   std::signal(SIGXFSZ, SIG_IGN);
   const WriteResult result = WritePattern(options.file, options.plan, {.journal = options.journal});

@@ -21,8 +21,8 @@ void Download(const std::vector<std::string>& packages, const fs::path& folder) 
   if (output.status != 0) {
     throw RigFailure(
         fmt::format("cannot download the guests' packages; if apt's lists are out of date, "
-                    "`sudo apt-get update` mends that:\n{}",
-                    Trim(output.err)));
+                    "`sudo apt-get update` mends that:\n  {}",
+                    Continued(output.err)));
   }
 }
 

@@ -50,7 +50,7 @@ std::vector<fs::path> Sysroot::Libraries(const fs::path& file) const {
   }
   const Output listing = Capture(Loader({"--list", fs::absolute(file)}));
   if (listing.status != 0) {
-    throw MissingLibrary(file, Trim(listing.err));
+    throw MissingLibrary(file, Continued(listing.err));
   }
   std::vector<fs::path> libraries;
   for (const std::string_view line : Lines(listing.out)) {

@@ -55,12 +55,8 @@ void ClassifyBlock(const BlockHeader& own, const Expected& expected, const Windo
     return;
   }
   std::array<char, kBlockSize> right{};
-  std::array<char, kBlockSize> also_right{};
   if (expected.content == Expected::Content::kData) {
-    BlockHeader next = own;
-    next.generation += expected.or_next ? 1 : 0;
     FillBlocks(own, block.offset, {right.data(), size});
-    FillBlocks(next, block.offset, {also_right.data(), size});
   }
   const Window around = window.Slice(block.offset - std::min<uint64_t>(block.offset, kContext),
                                      block.end() + kContext);
@@ -68,7 +64,7 @@ void ClassifyBlock(const BlockHeader& own, const Expected& expected, const Windo
   for (size_t i = 0; i < size; ++i) {
     const uint64_t offset = block.offset + i;
     const char byte = block.bytes[i];
-    if (!planned || (byte != right[i] && byte != also_right[i])) {
+    if (!planned || byte != right[i]) {
       ranges.Add({offset, 1, byte == '\0' ? DamageKind::kZeros : origins[offset - around.offset],
                   expected.fate});
     }

@@ -57,16 +57,16 @@ Expected History::At(uint64_t offset) const {
     const uint64_t position = plan_.PositionOf(index);
     const uint64_t writer = position % plan_.writers;
     const uint64_t step = position / plan_.writers;
-    if (step < current_[writer].steps) {
-      expected.generation = passes_ - 1;
-      expected.fate = current_[writer].FateOf(step);
-    } else if (passes_ > 1 && !plan_.truncate) {
-      expected.generation = passes_ - 2;
-      expected.fate = previous_[writer].FateOf(step);
-      expected.or_next = !ended_;
-    } else {
-      expected.content = Expected::Content::kAnything;
-      return expected;
+    const bool now = step < current_[writer].steps;
+    expected.reached = now || (passes_ > 1 && !plan_.truncate);
+    if (expected.reached) {
+      const uint64_t recorded = passes_ - (now ? 1 : 2);
+      if (ended_ || recorded == expected.generation) {
+        expected.generation = recorded;
+        expected.fate = (now ? current_ : previous_)[writer].FateOf(step);
+      }
+    } else if (ended_) {
+      expected.content = Expected::Content::kZeros;
     }
   } else if (!plan_.holes) {
     expected.end = plan_.file.size;

@@ -9,12 +9,12 @@
 namespace fraglab {
 
 struct Expected {
-  enum class Content { kData, kZeros, kAnything };
+  enum class Content { kData, kZeros };
 
   uint64_t end = 0;  // of the bytes for which this holds
   Content content = Content::kData;
   uint64_t generation = 0;
-  bool or_next = false;  // the writer died, and may have got further than its journal says
+  bool reached = true;  // or else the journal records no write here
   Fate fate = Fate::kUnknown;
 };
 
@@ -30,7 +30,10 @@ class History {
   void End() { ended_ = true; }
 
   const WritePlan& plan() const { return plan_; }
-  // `offset` is below the plan's size.
+  // Whether there is a journal, and it stops before its last line.
+  bool cut_short() const { return passes_ > 0 && !ended_; }
+  // `offset` is below the plan's size. A journal that was cut short cannot be told from that of a
+  // writer who died, so it excuses nothing: the finished file is expected.
   Expected At(uint64_t offset) const;
 
  private:

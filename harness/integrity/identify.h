@@ -12,4 +12,8 @@ namespace fraglab {
 // give nothing the whole file is searched, and nullopt means that it has no valid header.
 std::optional<WritePlan> Identify(Reader& reader);
 
+// Whether the file is one of `fraglab write` with nothing else in it: it may have lost data, but
+// each byte that is not zero is in its place.
+bool HoldsOnlyItsOwnBlocks(Reader& reader);
+
 }  // namespace fraglab

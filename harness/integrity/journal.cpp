@@ -9,12 +9,14 @@
 #include <optional>
 #include <utility>
 
+#include "util/hash.h"
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
 
-constexpr uint64_t kFormat = 1;
+constexpr std::string_view kJournalMagic = "fraglab-journal";
+constexpr uint64_t kFormat = 2;
 constexpr size_t kLongestLine = 256;
 
 using Fields = std::vector<std::string_view>;
@@ -64,10 +66,10 @@ class Parser {
  public:
   void Feed(const Fields& words) {
     if (!std::exchange(greeted_, true)) {
-      if (words.size() != 2 || !words[0].ends_with(kJournalMagic)) {  // there may be a BOM
+      if (words.size() < 2 || !words[0].ends_with(kJournalMagic)) {  // there may be a BOM
         throw BadInput("this is not a journal of `fraglab write`");
       }
-      if (Number(words[1]) != kFormat) {
+      if (Number(words[1]) > kFormat) {
         throw BadInput(fmt::format("format {} needs a newer fraglab", words[1]));
       }
     } else if (!history_) {
@@ -97,11 +99,16 @@ class Parser {
 
 }  // namespace
 
-Journal::Journal(const fs::path& path, const WritePlan& plan) : name_(path) {
+std::string JournalGreeting(const fs::path& journal, const fs::path& file) {
+  const fs::path name = fs::relative(fs::absolute(file), fs::absolute(journal).parent_path());
+  return fmt::format("{} {} file {}", kJournalMagic, kFormat, Hasher().Add(name.native()).Hex());
+}
+
+Journal::Journal(const fs::path& path, const fs::path& file, const WritePlan& plan) : name_(path) {
   if (!path.empty()) {
     fd_ = Open(path, O_WRONLY | O_CREAT | O_TRUNC, ExitCode::kBadInput);
+    Add(JournalGreeting(path, file) + "\n" + PlanLine(plan), false);
   }
-  Add(fmt::format("{} {}\n{}", kJournalMagic, kFormat, PlanLine(plan)), false);
 }
 
 void Journal::Add(const std::string& line, bool durable) {

@@ -10,12 +10,13 @@
 
 namespace fraglab {
 
-inline constexpr std::string_view kJournalMagic = "fraglab-journal";
+// The first line of a `journal` that describes `file`.
+std::string JournalGreeting(const fs::path& journal, const fs::path& file);
 
 // Writers may share one. With an empty path it records nothing.
 class Journal {
  public:
-  Journal(const fs::path& path, const WritePlan& plan);
+  Journal(const fs::path& path, const fs::path& file, const WritePlan& plan);
 
   void BeginPass(uint64_t generation);
   // `call` is "write", or "skip" for a deliberate hole.

@@ -19,7 +19,7 @@ Window Window::Slice(uint64_t begin, uint64_t end) const {
 
 // Merely opening a device can have effects, so the type is checked before and after. O_NONBLOCK
 // is for a FIFO that takes the file's place in between.
-Reader::Reader(const fs::path& path) : name_(path) {
+Reader::Reader(const fs::path& path, View view) : name_(path) {
   struct stat status {};
   const auto require_regular = [&](int result) {
     if (result != 0) {
@@ -33,6 +33,18 @@ Reader::Reader(const fs::path& path) : name_(path) {
   fd_ = Open(path, O_RDONLY | O_NONBLOCK, ExitCode::kBadInput);
   require_regular(::fstat(fd_.get(), &status));
   size_ = status.st_size;
+  if (view == View::kStored) {
+    BypassCache();
+  }
+}
+
+// Before a direct read the kernel writes back the dirty pages of that range. A file system that
+// has no direct reads leaves only the same by hand, at the price of this file's cached pages.
+void Reader::BypassCache() const {
+  if (::fcntl(fd_.get(), F_SETFL, O_DIRECT) != 0) {
+    ::sync_file_range(fd_.get(), 0, 0, SYNC_FILE_RANGE_WRITE_AND_WAIT);
+    ::posix_fadvise(fd_.get(), 0, 0, POSIX_FADV_DONTNEED);
+  }
 }
 
 Reader Reader::Duplicate() const {
@@ -71,16 +83,18 @@ uint64_t Reader::NextHole(uint64_t offset) const {
   return Seek(SEEK_HOLE, offset, size_);
 }
 
-Window Reader::Read(uint64_t begin, uint64_t end) {
-  ThrowIfInterrupted();
-  const size_t length = std::min(end, size_) - std::min(begin, size_);
-  // Some CPUs copy from the page cache seven times slower unless both sides are aligned alike.
+// In whole pages, as O_DIRECT needs them.
+void Reader::Load(uint64_t begin, uint64_t end) {
   constexpr uint64_t kPage = 4096;
-  buffer_.resize(std::max(buffer_.size(), length + kPage));
-  char* const out = &buffer_[(begin - reinterpret_cast<uintptr_t>(buffer_.data())) % kPage];
-  for (size_t done = 0; done < length;) {
+  loaded_ = {};
+  begin -= begin % kPage;
+  const size_t room = end - begin + -end % kPage;
+  buffer_.resize(std::max(buffer_.size(), room + kPage));
+  char* const out = &buffer_[-reinterpret_cast<uintptr_t>(buffer_.data()) % kPage];
+  size_t done = 0;
+  while (begin + done < end) {
     const ssize_t got =
-        ::pread(fd_.get(), out + done, length - done, static_cast<off_t>(begin + done));
+        ::pread(fd_.get(), out + done, room - done, static_cast<off_t>(begin + done));
     if (got > 0) {
       done += got;
     } else if (got == 0) {
@@ -89,7 +103,19 @@ Window Reader::Read(uint64_t begin, uint64_t end) {
       throw SystemError("cannot read " + name_);
     }
   }
-  return {begin, {out, length}};
+  loaded_ = {begin, {out, done}};
+}
+
+Window Reader::Read(uint64_t begin, uint64_t end) {
+  ThrowIfInterrupted();
+  end = std::min(end, size_);
+  if (begin >= end) {
+    return {begin};
+  }
+  if (begin < loaded_.offset || end > loaded_.end()) {
+    Load(begin, end);
+  }
+  return loaded_.Slice(begin, end);
 }
 
 bool Reader::HasData(uint64_t begin, uint64_t end) {
@@ -101,13 +127,6 @@ bool Reader::HasData(uint64_t begin, uint64_t end) {
     }
   }
   return false;
-}
-
-void Reader::DropCache() const {
-  errno = ::posix_fadvise(fd_.get(), 0, 0, POSIX_FADV_DONTNEED);
-  if (errno != 0) {
-    throw SystemError("cannot drop the cached pages of " + name_);
-  }
 }
 
 size_t LeadingZeros(std::string_view bytes) {

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "util/files.h"
 
@@ -20,11 +21,15 @@ struct Window {
 
 class Reader {
  public:
-  // Fits a core's cache.
-  static constexpr uint64_t kReadSize = 256 << 10;
+  static constexpr uint64_t kReadSize = 1 << 20;
+
+  enum class View {
+    kStored,  // what the disk or the server has. The page cache is left as it is
+    kCached,  // what an application on this host would get
+  };
 
   // Throws BadInput if `path` cannot be opened or is no regular file.
-  explicit Reader(const fs::path& path);
+  explicit Reader(const fs::path& path, View view = View::kStored);
 
   // The same open file, with a buffer of its own.
   Reader Duplicate() const;
@@ -38,18 +43,19 @@ class Reader {
   Window Read(uint64_t begin, uint64_t end);
   // Whether any byte of [begin, end) is not zero. Like Read, it replaces the last window.
   bool HasData(uint64_t begin, uint64_t end);
-  // So that reads go to the server or the disk. Pages that are dirty or mapped stay.
-  void DropCache() const;
 
  private:
   Reader() = default;
 
+  void BypassCache() const;
+  void Load(uint64_t begin, uint64_t end);
   uint64_t Seek(int whence, uint64_t offset, uint64_t unsupported) const;
 
   std::string name_;
   Fd fd_;
   uint64_t size_ = 0;
-  std::string buffer_;
+  std::vector<char> buffer_;
+  Window loaded_;  // within buffer_
 };
 
 // The number of zero bytes with which `bytes` starts.

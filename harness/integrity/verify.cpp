@@ -34,11 +34,11 @@ class Verifier {
   // is where the writer stopped.
   void Absent(uint64_t from, uint64_t to, DamageKind kind) {
     uint64_t zeros = 0;
-    uint64_t next = from;
     ForEachSpan(from, to, [&](uint64_t begin, const Expected& expected) {
-      zeros = begin == next ? zeros : 0;
-      next = expected.end;
-      if (expected.content == Content::kData) {
+      if (kind == DamageKind::kMissing && !expected.reached) {
+        unchecked_ += expected.end - begin;
+        zeros = 0;
+      } else if (expected.content == Content::kData) {
         ranges_.Add({begin - zeros, expected.end - begin + zeros, kind, expected.fate});
         zeros = 0;
       } else if (kind == DamageKind::kMissing) {
@@ -59,11 +59,7 @@ class Verifier {
       Expected expected =
           begin < history_.plan().file.size ? history_.At(begin) : Expected{.end = end};
       expected.end = std::min(expected.end, end);
-      if (expected.content == Content::kAnything) {
-        unchecked_ += expected.end - begin;
-      } else {
-        check(begin, expected);
-      }
+      check(begin, expected);
       begin = expected.end;
     }
   }
@@ -85,10 +81,10 @@ uint64_t Verify(Reader* reader, const History& history, const DamageSink& sink) 
   return verifier.Finish();
 }
 
-std::vector<Damage> VerifyPattern(const fs::path& path, const History& history) {
+std::vector<Damage> VerifyPattern(const fs::path& path, const History& history, Reader::View view) {
   std::optional<Reader> reader;
   if (fs::exists(path)) {
-    reader.emplace(path);
+    reader.emplace(path, view);
   }
   std::vector<Damage> damage;
   Verify(reader ? &*reader : nullptr, history,

@@ -11,6 +11,7 @@
 #include <set>
 #include <vector>
 
+#include "ownership/cache_entries.h"
 #include "util/paths.h"
 #include "util/text.h"
 
@@ -19,6 +20,13 @@ namespace {
 
 fs::path LockPath() {
   return CacheDir() / "lock";
+}
+
+// It holds copies of private trees. A cache that is another user's stays as they have set it.
+void KeepPrivate() {
+  std::error_code not_the_owner;
+  fs::permissions(CacheDir(), fs::perms::group_all | fs::perms::others_all,
+                  fs::perm_options::remove, not_the_owner);
 }
 
 uint64_t DiskUsage(const fs::path& root) {
@@ -80,17 +88,20 @@ void Prune(const fs::path& folder, size_t keep) {
 
 CacheLock::CacheLock() : lock_(LockPath(), FileLock::Mode::kShared) {
   lock_.ShareWithChildren();
+  KeepPrivate();
 }
 
 uint64_t CleanCache() {
+  if (CacheEntries(CacheDir()).empty()) {
+    return 0;
+  }
   const FileLock lock(LockPath());
-  const std::vector<fs::path> children(fs::directory_iterator(CacheDir()), {});
+  const std::vector<fs::path> entries = CacheEntries(CacheDir());
   // Moved first, so that a kill during the slow removal leaves no half of an entry in place.
   const TempDir trash(CacheDir());
-  for (const fs::path& child : children) {
-    if (child != LockPath()) {
-      fs::rename(child, trash.path() / child.filename());
-    }
+  for (size_t i = 0; i < entries.size(); ++i) {
+    fs::rename(entries[i], trash.path() / std::to_string(i));
+    ::rmdir(entries[i].parent_path().c_str());  // if that was its last
   }
   const uint64_t bytes = DiskUsage(trash.path());
   fs::remove_all(trash.path());

@@ -19,7 +19,8 @@ class CacheLock {
   FileLock lock_;
 };
 
-// Waits until nobody holds a CacheLock, empties the cache and returns the bytes freed.
+// Waits until nobody holds a CacheLock, removes what fraglab put in the cache, and returns the
+// bytes freed.
 uint64_t CleanCache();
 
 // Unless the folder `entry` exists, has `fill` make its content in an empty

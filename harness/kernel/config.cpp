@@ -10,8 +10,8 @@
 namespace fraglab {
 
 void Config::Merge(const fs::path& path) {
-  static const RE2 set(R"((CONFIG_\w+)=(.*))");
-  static const RE2 unset(R"(# (CONFIG_\w+) is not set)");
+  static const RE2 set(R"re((CONFIG_\w+)=("(?:[^"\\]|\\.)*"|[^#]*?)\s*(?:#.*)?)re");
+  static const RE2 unset(R"(# (CONFIG_\w+) is not set(?:\W.*)?)");
   const std::string text = ReadFile(path, ExitCode::kBadInput);
   int number = 0;
   for (const std::string_view view :
@@ -51,7 +51,7 @@ void Config::RequireTaken(const Config& result) const {
   }
   if (!dropped.empty()) {
     throw BadInput(fmt::format(
-        "the kernel config did not take:{}\nThis kernel lacks the option, or another option "
+        "the kernel config did not take:{}\n  This kernel lacks the option, or another option "
         "overrules it. The result is in {}",
         dropped, result.path_.string()));
   }

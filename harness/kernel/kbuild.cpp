@@ -89,7 +89,7 @@ Error ExplainBuildFailure(const std::string& subject, std::string_view output,
   static const RE2 error(R"((?i)\berror\b[: ]|undefined reference|multiple definition|\*\*\*)");
   const bool host = RE2::PartialMatch(output, host_fault);
   return {host ? ExitCode::kRigFailed : ExitCode::kBadInput,
-          fmt::format("{} does not build{}:\n  {}\nThe whole log is {}", subject,
+          fmt::format("{} does not build{}:\n  {}\n  The whole log is {}", subject,
                       host ? ", because this host lacks disk space, memory or a tool" : "",
                       fmt::join(Excerpt(output, host ? host_fault : error), "\n  "), log.string())};
 }

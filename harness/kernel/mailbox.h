@@ -5,9 +5,20 @@
 
 namespace fraglab {
 
-// The patches in `files`, in the order of their "[PATCH n/N]", then those with no number. Cover
-// letters and replies are left out. Throws BadInput that names `source` if a number is missing or
-// repeated.
-Series ReadMailboxes(const std::vector<fs::path>& files, const fs::path& source);
+struct Mail {
+  std::string subject;
+  std::string title;   // the subject without its prefixes and tags
+  std::string prefix;  // such as "Re" or "AW"
+  int version = 1;
+  size_t number = 0;  // of "[PATCH number/total]"
+  size_t total = 0;   // 0: it has no number
+  bool threaded = false;
+  Patch patch;
+
+  bool IsCover() const { return total > 0 && number == 0; }
+};
+
+// All that `file` holds, in its order. Diffs that are in no mail count as one.
+std::vector<Mail> ReadMailbox(const fs::path& file);
 
 }  // namespace fraglab

@@ -1,8 +1,10 @@
 #include "kernel/patch.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include "unpack/unpack.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -34,11 +36,17 @@ std::string NameHunk(const Patch& patch, const std::string& file, int old_line) 
 // A file whose first line ends in CRLF was converted as a whole. In any other,
 // a CR is part of what the patch changes.
 std::string ReadPatchText(const fs::path& path) {
-  std::string text = ReadFile(path, ExitCode::kBadInput);
+  constexpr size_t kLargestPatch = 256 << 20;
+  const ByteSource next =
+      Decompressed(BytesOf(Open(path, O_RDONLY, ExitCode::kBadInput), path), path);
+  std::string text;
+  for (std::string_view bytes = next(); !bytes.empty(); bytes = next()) {
+    Require(text.append(bytes).size() <= kLargestPatch,
+            fmt::format("{} is over {}", path.string(), FormatSize(kLargestPatch)));
+  }
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw BadInput(path.string() + " is UTF-16: save it as UTF-8");
   }
-  Require(!text.starts_with("\x1f\x8b"), path.string() + " is compressed: gunzip it first");
   if (text.starts_with("\xef\xbb\xbf")) {
     text.erase(0, 3);
   }
@@ -46,6 +54,11 @@ std::string ReadPatchText(const fs::path& path) {
     RE2::GlobalReplace(&text, "\r\n", "\n");
   }
   return text;
+}
+
+bool HasDiff(const std::string& text) {
+  static const RE2 header(R"((?m)^(diff --git|\+\+\+) )", RE2::Latin1);
+  return RE2::PartialMatch(text, header);
 }
 
 std::string ExplainRejection(const Patch& patch, const std::string& complaints) {

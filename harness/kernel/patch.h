@@ -11,12 +11,15 @@ struct Patch {
   fs::path path;  // for one in a mailbox, a name made from its subject, under the mailbox's path
   std::string text;
   std::string strip = "-p1";
+  bool reversed = false;
 };
 
 using Series = std::vector<Patch>;
 
-// A patch, a mailbox or a list of patches, as it was before an editor on Windows saved it.
+// A patch, a mailbox or a list of patches, as it was before it was compressed, or an editor on
+// Windows saved it.
 std::string ReadPatchText(const fs::path& path);
+bool HasDiff(const std::string& text);
 
 // Turns the complaints of `git apply` into a message that names the patch and the hunk.
 std::string ExplainRejection(const Patch& patch, const std::string& complaints);

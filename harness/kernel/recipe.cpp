@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
 
 #include "kernel/series.h"
 #include "kernel/source.h"
 #include "kernel/variants.h"
 #include "util/progress.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -32,7 +34,7 @@ Config ConfigOf(const KernelRequest& request, const Source& source) {
 void Apply(const Store& store, const Series& series, Recipe& recipe) {
   recipe.tree = store.Apply(recipe.tree, series);
   for (const Patch& patch : series) {
-    recipe.kernel.patches.push_back(patch.path.filename());
+    recipe.kernel.patches.push_back(patch.path.filename().string() + (patch.reversed ? " -R" : ""));
   }
 }
 
@@ -83,6 +85,9 @@ Recipe Vary(const KernelRequest& request, const Store& store, const Source& sour
   Recipe recipe = stock;
   if (!variant.series.empty() && request.baseline.empty()) {
     Apply(store, SeriesOf(request, source, variant), recipe);
+    const auto own = std::span(recipe.kernel.patches).subspan(stock.kernel.patches.size());
+    Say(fmt::format("the {} kernel has {}, in this order:\n          {}", variant.name,
+                    Counted(own.size(), "patch", "es"), fmt::join(own, "\n          ")));
   } else if (!variant.series.empty()) {
     recipe = Rigged(request, store, source);
   }
@@ -145,9 +150,9 @@ Error OfferEthernet(const Error& error) {
     return error;
   }
   return BadInput(fmt::format(
-      "{}\nThe rig series, which gives rxe an InfiniBand link, does not fit this tree. The "
-      "ethernet "
-      "link needs no such series, and stands in for IPoIB:\n  fraglab run sparse-write --set "
+      "{}\n  The rig series, which gives rxe an InfiniBand link, does not fit this tree. The "
+      "ethernet link needs no such series, and stands in for IPoIB:\n    fraglab run sparse-write "
+      "--set "
       "link.type=ethernet --kernel ...",
       error.what()));
 }

@@ -93,7 +93,7 @@ TreeId Import(const Store& store, const std::string& name, const std::vector<std
   if (std::ranges::find(bases, name) != bases.end()) {
     const Output found = Capture({{DataDir() / "scripts/source", name}});
     if (found.status != 0) {
-      throw RigFailure(std::string(Trim(found.err)));
+      throw RigFailure(Continued(found.err));
     }
     return ImportTarball(store, Trim(found.out));
   }
@@ -148,7 +148,8 @@ Revision FindRevision(const fs::path& folder, const std::string& name) {
     git.argv.insert(git.argv.end(), question.begin(), question.end());
     git.env.erase("HOME");  // for safe.directory
     const Output answer = Capture(git);
-    Require(answer.status == 0, Trim(fmt::format("--baseline: {}\n{}", otherwise, answer.err)));
+    Require(answer.status == 0,
+            Trim(fmt::format("--baseline: {}\n  {}", otherwise, Continued(answer.err))));
     return std::string(Trim(answer.out));
   };
   const auto object = [&](const std::string& text, const std::string& otherwise) {

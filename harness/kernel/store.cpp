@@ -7,6 +7,7 @@
 #include <future>
 
 #include "kernel/cache.h"
+#include "kernel/diff_steps.h"
 #include "kernel/tools.h"
 #include "util/hash.h"
 #include "util/paths.h"
@@ -38,6 +39,20 @@ std::vector<std::string> TopLevelExcludes(const fs::path& root) {
 // Git's own lock outlives a kill, and the caller's makes it needless.
 void UnlockIndex(const WorkTree& work) {
   fs::remove(work.index.string() + ".lock");
+}
+
+Series InSteps(const Series& entries) {
+  Series series;
+  for (const Patch& entry : entries) {
+    std::vector<std::string_view> steps = StepsOf(entry.text);
+    if (entry.reversed) {
+      std::ranges::reverse(steps);
+    }
+    for (const std::string_view step : steps) {
+      series.push_back({entry.path, std::string(step), entry.strip, entry.reversed});
+    }
+  }
+  return series;
 }
 
 }  // namespace
@@ -87,10 +102,11 @@ void Store::Fetch(const TreeId& tree, const fs::path& objects, const TreeId& sim
     pack.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = draft / "objects";
     const Output output = Capture(pack, tree + "\n^" + similar + "\n");
     if (output.status != 0) {
-      throw RigFailure(fmt::format(
-          "cannot read the baseline: {}\nIn a partial clone, `git archive REV >/dev/null` fetches "
-          "what is missing",
-          Trim(output.err)));
+      throw RigFailure(
+          fmt::format("cannot read the baseline: {}\n  In a partial clone, `git archive REV "
+                      ">/dev/null` fetches "
+                      "what is missing",
+                      Continued(output.err)));
     }
     fs::remove(draft / "objects");
   });
@@ -101,7 +117,7 @@ bool Store::ApplyAll(const Series& series, const WorkTree& work) const {
   const TempDir scratch;
   Command apply = Git({"apply", "--cached", "--whitespace=nowarn"}, work);
   for (const Patch& patch : series) {
-    if (patch.strip != Patch().strip) {
+    if (patch.strip != Patch().strip || patch.reversed) {
       return false;
     }
     apply.argv.push_back(scratch.path() / std::to_string(apply.argv.size()));
@@ -112,24 +128,28 @@ bool Store::ApplyAll(const Series& series, const WorkTree& work) const {
 
 void Store::ApplyOne(const Patch& patch, const WorkTree& work) const {
   Command apply = Git({"apply", "--cached", "--whitespace=nowarn", patch.strip}, work);
+  if (patch.reversed) {
+    apply.argv.emplace_back("--reverse");
+  }
   const Output output = Capture(apply, patch.text);
   if (output.status == 0) {
     return;
   }
   if (output.status > 128 || RE2::PartialMatch(output.err, "No space left|quota exceeded")) {
-    throw RigFailure("cannot apply " + patch.path.string() + ": " + output.err);
+    throw RigFailure("cannot apply " + patch.path.string() + ": " + Continued(output.err));
   }
-  apply.argv.insert(apply.argv.end(), {"--reverse", "--check"});
+  apply.argv.insert(apply.argv.end(), {patch.reversed ? "--no-reverse" : "--reverse", "--check"});
   const bool present = Capture(apply, patch.text).status == 0;
   throw BadInput(ExplainRejection(patch, output.err) +
                  (present ? "\n  The source already has this change." : ""));
 }
 
-TreeId Store::Apply(const TreeId& tree, const Series& series) const {
+TreeId Store::Apply(const TreeId& tree, const Series& entries) const {
+  const Series series = InSteps(entries);
   Hasher key;
   key.Add(tree);
   for (const Patch& patch : series) {
-    key.Add(patch.strip).Add(patch.text);
+    key.Add(patch.strip + (patch.reversed ? " -R" : "")).Add(patch.text);
   }
   const fs::path memo = dir_ / "applied" / key.Hex();
   Produce(memo, [&](const fs::path& draft) {

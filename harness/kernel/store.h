@@ -32,7 +32,7 @@ class Store {
   // Copies `tree` from another repository's folder of `objects`, less what `similar` has.
   void Fetch(const TreeId& tree, const fs::path& objects, const TreeId& similar) const;
   // Without fuzz. Throws BadInput if a patch does not apply.
-  TreeId Apply(const TreeId& tree, const Series& series) const;
+  TreeId Apply(const TreeId& tree, const Series& entries) const;
 
   // Writes only the files that differ, so that make rebuilds only what they affect.
   void CheckOut(const TreeId& tree, const WorkTree& work) const;

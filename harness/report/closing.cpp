@@ -15,12 +15,6 @@
 namespace fraglab {
 namespace {
 
-constexpr size_t kColumns = 80;
-
-std::string Indented(std::string_view text, size_t indent) {
-  return fraglab::Indented(text, indent, kColumns);
-}
-
 std::string SuitesText(const std::vector<Suite>& suites) {
   std::string trouble;
   for (const Suite& suite : suites) {

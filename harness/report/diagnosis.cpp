@@ -11,8 +11,6 @@
 namespace fraglab {
 namespace {
 
-constexpr size_t kColumns = 80;
-
 Table ExposureTable(const doctor::Host& host) {
   Table table = {{"of", "over", "link", "MTU", "order", "failure", "if fragmented"}};
   for (const doctor::Exposure& exposure : Exposures(host)) {
@@ -33,7 +31,7 @@ std::string DiagnosisText(const doctor::Host& host, const doctor::Diagnosis& dia
     out +=
         fmt::format("{}: {} [{}]\n{}{}    $ {}\n\n", Name(finding.severity), OneLine(finding.title),
                     finding.id, Indented("Seen: " + finding.evidence, 2, kColumns),
-                    Indented(finding.advice, 2, kColumns), OneLine(finding.command));
+                    Indented(finding.advice, 2, kColumns), PrintableMessage(finding.command));
   }
   if (const Table table = ExposureTable(host); table.size() > 1) {
     out += "Exposure\n" + Draw(table, kColumns) + "\n";

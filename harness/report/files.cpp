@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "report/legible.h"
 #include "result/names.h"
 #include "util/text.h"
 
@@ -34,7 +33,7 @@ int Rank(const FileSummary& file) {
 // A file's name keeps its spaces, and cannot start a line of its own.
 std::string OnOneLine(std::string_view text) {
   std::string line;
-  for (const char c : Legible(text)) {
+  for (const char c : Printable(text)) {
     line += c == '\n' ? "\\x0a" : std::string(1, c);
   }
   return line;
@@ -102,6 +101,7 @@ void FilesSummary::Add(FileSummary file) {
   ++files;
   damaged += file.damaged() ? 1 : 0;
   unreadable += file.error.empty() ? 0 : 1;
+  uncompared += file.uncompared ? 1 : 0;
   ordinary += file.ordinary;
   if (!scanned || Rank(file) > 0) {
     unlisted += KeepBest(listed, std::move(file), kListedFiles, Rank) ? 1 : 0;
@@ -114,6 +114,9 @@ std::string FilesSummary::Conclusion() const {
                   damaged == 1 || files == 1 ? "is" : "are", scanned ? "suspect" : "damaged");
   if (unreadable > 0) {
     text += fmt::format(" {} could not be checked.", unreadable);
+  }
+  if (uncompared > 0) {
+    text += fmt::format(" {} had no copy to be compared with.", uncompared);
   }
   if (ordinary > 0) {
     text += fmt::format(" --json also lists {} of ordinary zeros.", Counted(ordinary, "run"));

@@ -24,6 +24,7 @@ struct FileSummary {
   FileMap map{0};
   std::string note;
   std::string error;
+  bool uncompared = false;
   bool emptied = false;   // a finding that has no range
   uint64_t ordinary = 0;  // runs that are not suspect
   uint64_t suspects = 0;
@@ -44,6 +45,7 @@ struct FilesSummary {
   uint64_t files = 0;
   uint64_t damaged = 0;
   uint64_t unreadable = 0;
+  uint64_t uncompared = 0;
   uint64_t ordinary = 0;
   uint64_t unlisted = 0;
   std::vector<FileSummary> listed;  // the worst first; a scan lists no file that is in order

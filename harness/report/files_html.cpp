@@ -9,7 +9,7 @@ namespace {
 
 using namespace page;
 
-constexpr const char* kTemplate =
+constexpr const char* kFilesTemplate =
 #include "files.html.mustache.inc"
     ;
 
@@ -38,13 +38,13 @@ Data FileView(const FileSummary& file) {
 
 std::string ToHtml(const FilesSummary& summary) {
   const bool sure = summary.unreadable == 0 && summary.files > 0;
-  return Render(kTemplate, Object{{"command", summary.scanned ? "scan" : "verify"},
-                                  {"scanned", summary.scanned},
-                                  {"tone", summary.damaged > 0 ? "bad"
-                                           : sure              ? "good"
-                                                               : "unsure"},
-                                  {"conclusion", Text(summary.Conclusion())},
-                                  {"files", Each(summary.listed, FileView)}});
+  return Render(kFilesTemplate, Object{{"command", summary.scanned ? "scan" : "verify"},
+                                       {"scanned", summary.scanned},
+                                       {"tone", summary.damaged > 0 ? "bad"
+                                                : sure              ? "good"
+                                                                    : "unsure"},
+                                       {"conclusion", Text(summary.Conclusion())},
+                                       {"files", Each(summary.listed, FileView)}});
 }
 
 }  // namespace fraglab

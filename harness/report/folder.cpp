@@ -1,5 +1,6 @@
 #include "report/folder.h"
 
+#include "ownership/runs.h"
 #include "report/formats.h"
 #include "result/json.h"
 
@@ -10,6 +11,7 @@ void WriteRunJson(const Run& run, const fs::path& folder) {
 }
 
 void WriteReports(const Run& run, const fs::path& folder) {
+  RequireReplaceableReports(folder);
   ReplaceFile(folder / "junit.xml", ToJunit(run));
   ReplaceFile(folder / "results.ktap", ToKtap(run));
   ReplaceFile(folder / "report.html", ToHtml(run));

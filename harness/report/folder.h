@@ -8,6 +8,7 @@ namespace fraglab {
 
 void WriteRunJson(const Run& run, const fs::path& folder);
 // junit.xml, results.ktap and report.html, from a judged run. It leaves run.json alone.
+// Throws BadInput, and writes none, if somebody else's file has one of these names.
 void WriteReports(const Run& run, const fs::path& folder);
 
 }  // namespace fraglab

@@ -16,7 +16,7 @@ namespace {
 
 using namespace page;
 
-constexpr const char* kTemplate =
+constexpr const char* kIndexTemplate =
 #include "index.html.mustache.inc"
     ;
 
@@ -57,7 +57,7 @@ Data Bars(std::span<const Rate> nights) {
   });
 }
 
-Data RowView(const TrendRow& row) {
+Data TrendView(const TrendRow& row) {
   const Rate& last = row.nights.back();
   const bool compared = last.trials > 0 && row.earlier.trials > 0;
   return Object{
@@ -90,18 +90,18 @@ std::string IndexHtml(std::span<const NightSummary> nights) {
   const std::vector<TrendRow> rows = Trends(nights);
   const auto section = [&](const Heading& heading) {
     const std::vector<TrendRow> own = Only(rows, heading);
-    return Object{{"name", heading.name},       {"tone", own.empty() ? "xfail" : heading.tone},
-                  {"meaning", heading.meaning}, {"count", Number(own.size())},
-                  {"any", !own.empty()},        {"open", &heading != &kHeadings.back()},
-                  {"rows", Each(own, RowView)}};
+    return Object{{"name", heading.name},        {"tone", own.empty() ? "xfail" : heading.tone},
+                  {"meaning", heading.meaning},  {"count", Number(own.size())},
+                  {"any", !own.empty()},         {"open", &heading != &kHeadings.back()},
+                  {"rows", Each(own, TrendView)}};
   };
   Data list(Data::type::list);
   std::for_each(nights.rbegin(), nights.rend(),
                 [&](const NightSummary& night) { list.push_back(NightView(night)); });
-  return Render(kTemplate, Object{{"latest", NightView(nights.back())},
-                                  {"troubles", Each(nights.back().troubles, Text)},
-                                  {"sections", Each(kHeadings, section)},
-                                  {"nights", list}});
+  return Render(kIndexTemplate, Object{{"latest", NightView(DecidingNight(nights))},
+                                       {"troubles", Each(DecidingNight(nights).troubles, Text)},
+                                       {"sections", Each(kHeadings, section)},
+                                       {"nights", list}});
 }
 
 std::string IndexJson(std::span<const NightSummary> nights) {
@@ -109,6 +109,7 @@ std::string IndexJson(std::span<const NightSummary> nights) {
   for (const NightSummary& night : nights) {
     index["nights"].push_back({{"folder", night.folder},
                                {"started", night.started},
+                               {"plan", night.plan},
                                {"exit_code", night.standing},
                                {"trials", night.trials},
                                {"rig_errors", night.rig_errors}});

@@ -8,6 +8,7 @@
 #include "report/checks.h"
 #include "report/formats.h"
 #include "report/legible.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -46,10 +47,10 @@ void AddResult(pugi::xml_node test, const TestCheck& check) {
   const auto add = [&](const char* element) {
     pugi::xml_node node = test.append_child(element);
     Set(node, "message", check.message);
-    node.text() = Legible(check.message + "\n" + check.log).c_str();
+    node.text() = Printable(check.message + "\n" + check.log).c_str();
   };
   const auto print = [&](const std::string& text) {
-    test.append_child("system-out").text() = Legible(text + "\n" + check.log).c_str();
+    test.append_child("system-out").text() = Printable(text + "\n" + check.log).c_str();
   };
   switch (check.status) {
     case CheckStatus::kFailure:

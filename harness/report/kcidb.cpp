@@ -6,6 +6,7 @@
 #include "report/formats.h"
 #include "report/legible.h"
 #include "util/hash.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -24,7 +25,7 @@ Json TestOf(const CheckGroup& group, const TestCheck& check) {
           {"waived", check.status == CheckStatus::kExpectedFailure},
           {"comment", OneLine(check.name + ": " + check.message)},
           {"duration", check.seconds},
-          {"log_excerpt", Legible(check.log).substr(0, kLongestExcerpt)}};
+          {"log_excerpt", Printable(check.log).substr(0, kLongestExcerpt)}};
 }
 
 }  // namespace

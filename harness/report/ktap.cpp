@@ -39,7 +39,7 @@ std::string_view Directive(CheckStatus status) {
 std::string Diagnostics(const std::string& name, std::string_view text) {
   std::string out;
   for (const std::string_view line : Lines(text)) {
-    out += fmt::format("  # {}: {}\n", name, Legible(line));
+    out += fmt::format("  # {}: {}\n", name, Printable(line));
   }
   return out;
 }

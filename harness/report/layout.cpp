@@ -60,9 +60,9 @@ std::string Draw(const Table& table, size_t columns) {
   return out;
 }
 
-std::string Indented(std::string_view text, size_t indent, size_t columns) {
+std::string Indented(std::string_view text, size_t indent, size_t width) {
   std::string out;
-  for (const std::string& line : Wrap(text, columns - indent)) {
+  for (const std::string& line : Wrap(text, width - indent)) {
     out += std::string(indent, ' ') + line + "\n";
   }
   return out;

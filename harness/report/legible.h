@@ -7,14 +7,11 @@
 
 namespace fraglab {
 
-// Valid UTF-8 that XML 1.0 allows and that no terminal obeys: other bytes become \xNN.
-// Tabs and line ends stay, CRLF as LF.
-std::string Legible(std::string_view text);
-// Legible, with each run of white space as one space.
+// Printable, with each run of white space as one space.
 std::string OneLine(std::string_view text);
 // The first line that is not blank.
 std::string FirstLine(std::string_view text);
-// Legible lines of at most `width` bytes, except that no word is broken.
+// Printable lines of at most `width` bytes, except that no word is broken.
 std::vector<std::string> Wrap(std::string_view text, size_t width);
 
 }  // namespace fraglab

@@ -19,10 +19,10 @@
 namespace fraglab {
 namespace {
 
-constexpr size_t kColumns = 72;
+constexpr size_t kMailColumns = 72;
 
 std::string Paragraph(std::string_view text, size_t indent = 2) {
-  return text.empty() ? "" : "\n" + Indented(text, indent, kColumns);
+  return text.empty() ? "" : "\n" + Indented(text, indent, kMailColumns);
 }
 
 // With a backslash before each break, which a shell takes out again between words and within them.
@@ -30,11 +30,11 @@ std::string Continued(std::string_view command) {
   const std::string text = OneLine(command);
   std::string out = "  ";
   for (std::string_view rest = text;;) {
-    if (rest.size() <= kColumns - 3) {
+    if (rest.size() <= kMailColumns - 3) {
       return out.append(rest) + "\n";
     }
-    const size_t space = rest.rfind(' ', kColumns - 4);
-    const size_t length = space == std::string_view::npos ? kColumns - 3 : space + 1;
+    const size_t space = rest.rfind(' ', kMailColumns - 4);
+    const size_t length = space == std::string_view::npos ? kMailColumns - 3 : space + 1;
     out.append(rest.substr(0, length)).append(space == std::string_view::npos ? "\\\n" : "\\\n  ");
     rest.remove_prefix(length);
   }
@@ -44,7 +44,7 @@ std::string Continued(std::string_view command) {
 std::string Folded(std::string_view text) {
   std::string out;
   for (std::string_view line : Lines(text)) {
-    for (size_t room = kColumns; line.size() > room; room = kColumns - 2) {
+    for (size_t room = kMailColumns; line.size() > room; room = kMailColumns - 2) {
       while ((line[room] & 0xc0) == 0x80) {
         --room;
       }
@@ -64,7 +64,7 @@ std::string Example(const Trial& trial) {
     out += Paragraph(fmt::format("Its first range is {} bytes at {}. {}", range.length,
                                  range.offset, Explain(range.fate)));
     for (const std::string& step : ChainOfCause(trial, range)) {
-      out += Indented(step, 4, kColumns);
+      out += Indented(step, 4, kMailColumns);
     }
   }
   return out + (trial.reproduce.empty() ? "" : "\n" + Continued(trial.reproduce));
@@ -82,7 +82,7 @@ std::string ScenarioText(const Run& run, const ScenarioResult& scenario) {
   for (const auto& [label, value] : WhatWasTested(run, sides)) {
     tested.push_back({label, value});
   }
-  out += "\n" + Draw(tested, kColumns) + "\n" + Draw(ComparisonTable(sides), kColumns);
+  out += "\n" + Draw(tested, kMailColumns) + "\n" + Draw(ComparisonTable(sides), kMailColumns);
   for (const Side& side : sides) {
     const auto failed = std::ranges::find_if(
         side.trials, [](const Trial* trial) { return trial->outcome != Outcome::kClean; });
@@ -104,7 +104,7 @@ std::string ToMail(const Run& run) {
     out += "\n" + ScenarioText(run, scenario);
   }
   if (!run.suites.empty()) {
-    out += "\nKUnit and kselftests\n\n" + Draw(SuitesTable(run.suites), kColumns);
+    out += "\nKUnit and kselftests\n\n" + Draw(SuitesTable(run.suites), kMailColumns);
   }
   return Folded(out);
 }

@@ -4,7 +4,7 @@
 
 #include <cctype>
 
-#include "report/legible.h"
+#include "util/text.h"
 
 namespace fraglab::page {
 namespace {
@@ -16,7 +16,7 @@ constexpr const char* kStyle =
 }  // namespace
 
 Data Text(std::string_view text) {
-  return text.empty() ? Data(false) : Data(Legible(text));
+  return text.empty() ? Data(false) : Data(Printable(text));
 }
 
 Data Number(uint64_t number) {

@@ -5,7 +5,8 @@
 
 namespace fraglab {
 
-// Gives `sink` each hole, and each run of zeros in the data between them, of `least` bytes or more.
+// Gives `sink` each run of `least` bytes or more that reads as zeros. One that has a hole in it is
+// a hole: a file system with large blocks stores a loss as zeros, a hole, and more zeros.
 void FindZeroRuns(Reader& reader, uint64_t least, const DamageSink& sink);
 
 }  // namespace fraglab

@@ -3,14 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bitset>
 
 namespace fraglab {
 namespace {
 
 constexpr uint64_t kPage = 4096;
 constexpr uint64_t kWriteUnit = 32 << 10;  // the usual values of wsize are multiples of it
-// Longer than a client keeps in flight.
-constexpr uint64_t kLongestLoss = 256 << 20;
 // Zeros of the data's own that may touch a run.
 constexpr uint64_t kSlack = 8;
 constexpr uint64_t kEdge = 128;
@@ -18,23 +17,58 @@ constexpr uint64_t kEdge = 128;
 struct Edge {
   bool exists = false;  // the run does not reach this end of the file
   bool aligned = false;
-  bool dense = false;
+  // Of the nearest kEdge bytes.
+  bool dense = false;  // less than half are zeros
   bool text = false;
+  bool text_and_nuls = false;
+  // Of the nearest page.
+  bool solid = false;   // hardly any are zeros
+  bool random = false;  // and nearly every value occurs, as in compressed data
 
   bool cut() const { return aligned && dense; }
 };
 
-bool IsText(std::string_view bytes) {
-  const auto control = [](unsigned char c) { return c < '\a' || (c > '\r' && c < ' ' && c != 27); };
-  return !bytes.empty() && std::ranges::none_of(bytes, control);
+// `near` and `wide` lie beside the run, whose edge is `excess` bytes beyond a page boundary.
+Edge Examine(std::string_view near, std::string_view wide, uint64_t excess) {
+  const ptrdiff_t zeros = std::ranges::count(near, '\0');
+  const ptrdiff_t controls = std::ranges::count_if(near, IsControl);
+  std::bitset<256> values;
+  for (const unsigned char byte : wide) {
+    values.set(byte);
+  }
+  const bool dense = 2 * zeros < std::ssize(near);
+  const bool solid = dense && 16 * std::ranges::count(wide, '\0') < std::ssize(wide);
+  return {.exists = !near.empty(),
+          .aligned = excess < kSlack,
+          .dense = dense,
+          .text = !near.empty() && controls == 0,
+          .text_and_nuls = controls - zeros <= 1,
+          .solid = solid,
+          .random = solid && values.count() >= 224};
 }
 
-// `bytes` lie beside the run, whose edge is `excess` bytes beyond a page boundary.
-Edge Examine(std::string_view bytes, uint64_t excess) {
-  return {.exists = !bytes.empty(),
-          .aligned = excess < kSlack,
-          .dense = 2 * std::ranges::count(bytes, '\0') < std::ssize(bytes),
-          .text = IsText(bytes)};
+// The wider look is only for long runs, of which a file cannot have many.
+std::pair<Edge, Edge> EdgesOf(Reader& reader, const Damage& run) {
+  const uint64_t reach = run.length >= kPage ? kPage : kEdge;
+  std::string_view bytes = reader.Read(run.offset - std::min(run.offset, reach), run.offset).bytes;
+  Edge before = Examine(bytes.substr(bytes.size() - std::min<size_t>(bytes.size(), kEdge)), bytes,
+                        -run.offset % kPage);
+  bytes = reader.Read(run.end(), run.end() + reach).bytes;
+  Edge after = Examine(bytes.substr(0, kEdge), bytes, run.end() % kPage);
+  if (run.length < 2 * kSlack) {
+    before.aligned = after.aligned = false;  // it may be nothing but slack
+  }
+  return {before, after};
+}
+
+// Its blocks have no zero byte.
+Finding InWrittenFile(const WritePlan& plan, const Damage& run) {
+  for (uint64_t index = run.offset / plan.chunk; index * plan.chunk < run.end(); ++index) {
+    if (!plan.IsHole(index, plan.generations - 1)) {
+      return {run, Finding::kCertain, "`fraglab write` put data here"};
+    }
+  }
+  return {run, 5, "left by `fraglab write --holes`"};
 }
 
 Finding BetweenData(const Damage& run, const Edge& before, const Edge& after) {
@@ -47,43 +81,52 @@ Finding BetweenData(const Damage& run, const Edge& before, const Edge& after) {
   if (before.text && after.text) {
     return {run, 75, "NUL bytes in the middle of text"};
   }
+  if (before.solid && after.solid && run.length >= kPage) {
+    return {run, 60, "a long run of zeros in dense data"};
+  }
   if (before.aligned && after.aligned) {
     return {run, 35, "whole pages, but the data beside them is thin"};
   }
-  return {run, 10, "not on page boundaries, like padding"};
+  return {run, 10, "short, or beside thin data, like padding"};
 }
 
 Finding AtAnEnd(const Damage& run, const Edge& edge, uint64_t size) {
   const char* end = run.offset == 0 ? "start" : "end";
-  if (run.length > size - run.length) {
-    return {run, 20, fmt::format("most of the file, at its {}, like preallocation", end)};
+  if (run.length / 8 > size - run.length) {
+    return {run, 20, fmt::format("nearly all of the file, at its {}, like preallocation", end)};
   }
   if (edge.cut()) {
     return {run, 55, fmt::format("whole pages cut from the {} of the data", end)};
   }
+  if (edge.solid && run.length >= kWriteUnit) {
+    return {run, 50, fmt::format("a long run of zeros at the {} of dense data", end)};
+  }
   return {run, 10, fmt::format("at the {}, like padding", end)};
+}
+
+// Such a format pads up to a boundary, and its members have zeros of their own.
+bool IsUsualIn(const ZeroFormat& format, const Edge& before, const Edge& after) {
+  const bool torn = before.random && after.random && !after.aligned;
+  return format.free_pages || !((before.cut() && after.cut()) || torn);
 }
 
 }  // namespace
 
-Finding JudgeShape(Reader& reader, const ZeroFormat* format, const Damage& run) {
-  if (format != nullptr && format->free_pages) {
-    return {run, 5, fmt::format("usual in {}", format->name)};
+Finding JudgeShape(Reader& reader, const FileNature& nature, const Damage& run) {
+  if (nature.written) {
+    return InWrittenFile(*nature.written, run);
   }
   if (run.length == reader.size()) {
     return {run, 30, "the whole file: never written, or all lost"};
   }
-  if (run.length > kLongestLoss) {
-    return {run, 20, "too long for a lost write, like a sparse file"};
+  const auto [before, after] = EdgesOf(reader, run);
+  if (nature.format != nullptr && IsUsualIn(*nature.format, before, after)) {
+    return {run, 5, fmt::format("usual in {}", nature.format->name)};
   }
-  Edge before = Examine(reader.Read(run.offset - std::min(run.offset, kEdge), run.offset).bytes,
-                        -run.offset % kPage);
-  Edge after = Examine(reader.Read(run.end(), run.end() + kEdge).bytes, run.end() % kPage);
-  if (run.length < 2 * kSlack) {
-    before.aligned = after.aligned = false;  // it may be nothing but slack
-  }
-  if (format != nullptr && !(before.cut() && after.cut())) {
-    return {run, 5, fmt::format("usual in {}", format->name)};
+  // A script may have a binary payload.
+  if (nature.text && before.text_and_nuls && after.text_and_nuls &&
+      !(before.cut() && after.cut())) {
+    return {run, 75, "NUL bytes in text"};
   }
   if (before.exists && after.exists) {
     return BetweenData(run, before, after);

@@ -5,8 +5,7 @@
 
 namespace fraglab {
 
-// Ranks a hole or a run of zeros by its edges. A lost write cuts through the data on page
-// boundaries; padding starts wherever the data ended. `format` may be null.
-Finding JudgeShape(Reader& reader, const ZeroFormat* format, const Damage& run);
+// Ranks a hole or a run of zeros by the kind of file, and by the data at its edges.
+Finding JudgeShape(Reader& reader, const FileNature& nature, const Damage& run);
 
 }  // namespace fraglab

@@ -1,6 +1,7 @@
 #include "util/files.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 
 #include <array>
 #include <cerrno>
@@ -49,11 +50,22 @@ void WriteFile(const fs::path& path, std::string_view data) {
 }
 
 void ReplaceFile(const fs::path& path, std::string_view data) {
-  const TempDir scratch(fs::absolute(path).parent_path());
+  // This throws for a loop of links, but stops at one that dangles.
+  fs::path target = fs::weakly_canonical(fs::absolute(path));
+  while (fs::is_symlink(target)) {
+    target = fs::weakly_canonical(target.parent_path() / fs::read_symlink(target));
+  }
+  const TempDir scratch(target.parent_path());
   const fs::path draft = scratch.path() / "draft";
   const Fd fd = Open(draft, O_WRONLY | O_CREAT);
   WriteAll(fd.get(), data, path);
-  if (::fsync(fd.get()) != 0 || ::rename(draft.c_str(), path.c_str()) != 0) {
+  if (struct stat old = {}; ::stat(target.c_str(), &old) == 0) {
+    // Another group must not inherit the rights of the one that is lost.
+    const bool same_group =
+        ::fchown(fd.get(), old.st_uid, old.st_gid) == 0 || ::fchown(fd.get(), -1, old.st_gid) == 0;
+    ::fchmod(fd.get(), old.st_mode & (same_group ? 0777 : 0707));
+  }
+  if (::fsync(fd.get()) != 0 || ::rename(draft.c_str(), target.c_str()) != 0) {
     throw SystemError("cannot write " + path.string());
   }
 }

@@ -20,7 +20,8 @@ void WriteAll(int fd, std::string_view data, const std::string& name);
 std::string ReadFile(const fs::path& path, ExitCode on_error = ExitCode::kRigFailed);
 // In place, so it also serves /proc and /sys.
 void WriteFile(const fs::path& path, std::string_view data);
-// Readers see the old content or the new, even after a crash or on a full disk.
+// Readers see the old content or the new, even after a crash or on a full disk. As with a write in
+// place, a symbolic link is followed, and the file keeps its mode and, if it may, its owner.
 void ReplaceFile(const fs::path& path, std::string_view data);
 
 // A new folder, removed with its content on destruction.

@@ -1,5 +1,8 @@
 #include "util/paths.h"
 
+#include <sys/stat.h>
+
+#include <cerrno>
 #include <cstdlib>
 
 namespace fraglab {
@@ -27,8 +30,11 @@ fs::path CacheDir() {
   } else {
     throw BadInput("no place for the cache: set XDG_CACHE_HOME or HOME to an absolute path");
   }
-  dir /= "fraglab";
   fs::create_directories(dir);
+  dir /= "fraglab";
+  if (::mkdir(dir.c_str(), 0700) != 0 && errno != EEXIST) {
+    throw SystemError("cannot create " + dir.string());
+  }
   return dir;
 }
 

@@ -23,7 +23,7 @@ std::string Minutes(Seconds time) {
 
 // A full or closed stderr must not end a run.
 void Tell(const std::string& line) {
-  std::fputs((Printable(line) + "\n").c_str(), stderr);
+  std::fputs((PrintableMessage(line) + "\n").c_str(), stderr);
 }
 
 }  // namespace

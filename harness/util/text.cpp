@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <limits>
 #include <map>
@@ -29,6 +30,30 @@ size_t EditDistance(std::string_view a, std::string_view b) {
     }
   }
   return row.back();
+}
+
+// The length of the character that starts `text`, or 0 if it is malformed or unfit to show.
+size_t CharacterLength(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text[0]);
+  const size_t length = std::countl_one(lead);
+  if (length == 0) {
+    return (lead >= ' ' && lead != 0x7f) || lead == '\n' || lead == '\t' ? 1 : 0;
+  }
+  if (length == 1 || length > 4 || length > text.size()) {
+    return 0;
+  }
+  uint32_t code = lead & (0x7f >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    if ((c & 0xc0) != 0x80) {
+      return 0;
+    }
+    code = code << 6 | (c & 0x3f);
+  }
+  // Below these are overlong forms and the C1 controls.
+  constexpr std::array<uint32_t, 3> kLeast = {0xa0, 0x800, 0x10000};
+  const bool surrogate = code >= 0xd800 && code <= 0xdfff;
+  const bool in_xml = !surrogate && code != 0xfffe && code != 0xffff && code <= 0x10ffff;
+  return code >= kLeast[length - 2] && in_xml ? length : 0;
 }
 
 }  // namespace
@@ -59,15 +84,30 @@ std::vector<std::string_view> Words(std::string_view text) {
 
 std::string Printable(std::string_view text) {
   std::string safe;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    if ((byte < 0x20 && c != '\n' && c != '\t') || byte == 0x7f) {
-      safe += fmt::format("\\x{:02x}", byte);
-    } else {
-      safe += c;
+  while (!text.empty()) {
+    const size_t length = CharacterLength(text);
+    if (length > 0) {
+      safe += text.substr(0, length);
+    } else if (!text.starts_with("\r\n")) {
+      safe += fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
     }
+    text.remove_prefix(length > 0 ? length : 1);
   }
   return safe;
+}
+
+std::string PrintableMessage(std::string_view text) {
+  std::string safe;
+  const std::string printable = Printable(text);
+  for (size_t i = 0; i < printable.size(); ++i) {
+    const bool breaks_out = printable[i] == '\n' && printable.compare(i, 3, "\n  ") != 0;
+    safe += breaks_out ? "\\x0a" : std::string(1, printable[i]);
+  }
+  return safe;
+}
+
+std::string Continued(std::string_view text) {
+  return fmt::to_string(fmt::join(Lines(Trim(text)), "\n  "));
 }
 
 std::string Nearest(std::string_view word, const std::vector<std::string>& names) {

@@ -14,8 +14,14 @@ std::string_view Trim(std::string_view text);
 std::vector<std::string_view> Lines(std::string_view text);
 // Split at runs of white space.
 std::vector<std::string_view> Words(std::string_view text);
-// With control characters other than newline and tab as \xNN, for terminals and XML.
+// Valid UTF-8 that XML 1.0 allows and that no terminal obeys: other bytes become \xNN.
+// Tabs and line ends stay, CRLF as LF.
 std::string Printable(std::string_view text);
+// Printable, and no name within it can pose as a message of its own: a line end stays only where
+// the next line is indented by two spaces.
+std::string PrintableMessage(std::string_view text);
+// Another program's output, with its later lines indented as a message needs them.
+std::string Continued(std::string_view text);
 
 // The name in `names` that is the fewest edits from `word`.
 std::string Nearest(std::string_view word, const std::vector<std::string>& names);

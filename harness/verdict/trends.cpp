@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
+#include <array>
 
 #include "result/names.h"
 #include "verdict/verdict.h"
@@ -71,6 +71,25 @@ TrendRow CrashRow(std::span<const NightSummary> nights, const std::string& signa
   return row;
 }
 
+std::vector<TrendRow> RowsOfPlan(std::span<const NightSummary> nights) {
+  std::vector<TrendRow> rows;
+  std::set<std::string> signatures;
+  for (const NightSummary& night : nights) {
+    for (const auto& [signature, count] : night.crashes) {
+      if (signatures.insert(signature).second) {
+        rows.push_back(CrashRow(nights, signature));
+      }
+    }
+  }
+  for (const auto& [subject, showing] : nights.back().sides) {
+    rows.push_back(SideRow(nights, subject));
+  }
+  for (TrendRow& row : rows) {
+    row.earlier = Total(std::span(row.nights).first(nights.size() - 1));
+  }
+  return rows;
+}
+
 }  // namespace
 
 NightSummary Summarize(const Run& run, const std::string& folder) {
@@ -88,7 +107,16 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
       night.troubles.push_back(
           fmt::format("{}: {}. {}", scenario.name, Name(scenario.verdict), scenario.summary));
     }
+    if (ExitCodeOf(scenario.verdict) == ExitCode::kFinding) {
+      night.findings.insert(fmt::format("{}: {}", scenario.name, Name(scenario.verdict)));
+    }
     for (const Side& side : SidesOf(run, scenario)) {
+      for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled}) {
+        if (side.Count(outcome) > 0 && side.expect != outcome) {
+          night.findings.insert(
+              fmt::format("{}, {}: {}", scenario.name, side.Label(), Name(outcome)));
+        }
+      }
       night.sides[scenario.name + ", " + side.Label()] = {side.FailureRate(),
                                                           side.expect && IsFailure(*side.expect)};
       // Or data loss could hide among expected stalls.
@@ -101,28 +129,42 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
   }
   for (const auto& [signature, trials] : Crashes(run)) {
     night.crashes[signature] = trials.size();
+    night.findings.insert("crash: " + signature);
   }
   return night;
 }
 
 std::vector<TrendRow> Trends(std::span<const NightSummary> nights) {
-  std::vector<TrendRow> rows;
-  std::set<std::string> signatures;
+  std::map<std::string, std::vector<NightSummary>> plans;
   for (const NightSummary& night : nights) {
-    for (const auto& [signature, count] : night.crashes) {
-      if (signatures.insert(signature).second) {
-        rows.push_back(CrashRow(nights, signature));
-      }
+    plans[night.plan].push_back(night);
+  }
+  plans.erase("");
+  std::vector<TrendRow> rows;
+  for (const auto& [plan, own] : plans) {
+    for (TrendRow& row : RowsOfPlan(own)) {
+      row.subject.insert(0, plans.size() > 1 ? plan + ": " : "");
+      rows.push_back(std::move(row));
     }
-  }
-  for (const auto& [subject, showing] : nights.back().sides) {
-    rows.push_back(SideRow(nights, subject));
-  }
-  for (TrendRow& row : rows) {
-    row.earlier = Total(std::span(row.nights).first(nights.size() - 1));
   }
   std::ranges::stable_sort(rows, {}, &TrendRow::trend);
   return rows;
+}
+
+const NightSummary& DecidingNight(std::span<const NightSummary> nights) {
+  constexpr std::array kWorstFirst = {ExitCode::kFinding, ExitCode::kRigFailed,
+                                      ExitCode::kInconclusive};
+  const auto rank = [&](const NightSummary& night) {
+    return std::ranges::find(kWorstFirst, night.standing);
+  };
+  const NightSummary* deciding = &nights.back();
+  std::set<std::string> plans;
+  for (auto night = nights.rbegin(); night != nights.rend(); ++night) {
+    if (plans.insert(night->plan).second && rank(*night) < rank(*deciding)) {
+      deciding = &*night;
+    }
+  }
+  return *deciding;
 }
 
 }  // namespace fraglab

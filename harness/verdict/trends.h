@@ -1,6 +1,7 @@
 // From one night to the next: what is new, known, fixed and flaky.
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "util/error.h"
@@ -20,13 +21,14 @@ struct Showing {
 struct NightSummary {
   std::string folder;
   std::string started;
-  std::string plan;
+  std::string plan;  // empty if the night cannot be read
   ExitCode standing = ExitCode::kOk;
   uint64_t trials = 0;
   uint64_t rig_errors = 0;  // tries, whether or not a second one succeeded
   std::map<std::string, Showing> sides;
   std::map<std::string, uint64_t> crashes;  // by signature
   std::vector<std::string> troubles;        // verdicts that are not green
+  std::set<std::string> findings;           // each kind that the night is evidence of
 };
 
 struct TrendRow {
@@ -38,7 +40,12 @@ struct TrendRow {
 };
 
 NightSummary Summarize(const Run& run, const std::string& folder);
-// Oldest first, and not empty. A row for each side of the last night and each crash of any.
+
+// For these, the nights are oldest first, and there is at least one.
+
+// Plan by plan, a row for each side of its last night and each crash of any.
 std::vector<TrendRow> Trends(std::span<const NightSummary> nights);
+// The one that stands for all: the worst of each plan's last, and of those that cannot be read.
+const NightSummary& DecidingNight(std::span<const NightSummary> nights);
 
 }  // namespace fraglab

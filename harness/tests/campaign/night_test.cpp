@@ -183,7 +183,7 @@ TEST_F(Nights, RetentionDeletesOnlyTheOldestNights) {
   fs::create_directory(Dir("0-torn"));
   WriteFile(Dir("0-torn") / "run.json", "{");
   fs::create_directory_symlink("3", Dir("latest"));
-  EXPECT_EQ(UpdateHistory(Dir(""), 0).size(), 3);
+  EXPECT_EQ(UpdateHistory(Dir(""), 0).size(), 4);
   EXPECT_EQ(UpdateHistory(Dir(""), 2).front().folder, "2");
   for (const char* name : {"0-shard", "0-run", "0-torn", "2", "latest"}) {
     EXPECT_TRUE(fs::exists(Dir(name))) << name;

@@ -1,8 +1,9 @@
 #include <gmock/gmock.h>
 
 #include "doctor/diagnosis.h"
-#include "doctor/inputs.h"
 #include "doctor/tables.h"
+#include "intake/bundle.h"
+#include "intake/inputs.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
@@ -16,8 +17,8 @@ using testing::IsEmpty;
 Host Pasted(const std::string& text) {
   const TempDir dir;
   WriteFile(dir.path() / "paste", text);
-  Host host;
-  EXPECT_TRUE(ReadInput(dir.path() / "paste", host)) << text;
+  Host host = ReadInput(dir.path() / "paste").host;
+  EXPECT_THAT(host.unread, IsEmpty()) << text;
   return host;
 }
 
@@ -143,7 +144,7 @@ TEST(Checks, ModulesAreLoadedAfterWhatTheyNeed) {
       "modprobe -a ib_core mlx4_core ib_uverbs mlx4_ib ib_cm ib_ipoib");
 }
 
-Snapshot Node(const std::string& options, bool sg) {
+Files Node(const std::string& options, bool sg) {
   return {
       {"sys/class/net/ib0/type", "32\n"},
       {"sys/class/net/ib0/mode", "connected\n"},
@@ -157,17 +158,11 @@ Snapshot Node(const std::string& options, bool sg) {
       {"proc/mounts", "s:/x /x nfs addr=192.0.2.1," + options + " 0 0\n"}};
 }
 
-Host HostOf(const Snapshot& files) {
-  Host host;
-  ReadSnapshot(files, host);
-  return host;
-}
-
-std::vector<std::string> Predictions(Snapshot files, const Snapshot& changes = {}) {
+std::vector<std::string> Predictions(Files files, const Files& changes = {}) {
   for (const auto& [path, content] : changes) {
     files[path] = content;
   }
-  const Host host = HostOf(files);
+  const Host host = HostOf({files});
   std::vector<std::string> rows;
   for (const Exposure& exposure : Exposures(host)) {
     rows.push_back(exposure.result + " " + exposure.failure + std::to_string(exposure.order));
@@ -176,7 +171,7 @@ std::vector<std::string> Predictions(Snapshot files, const Snapshot& changes = {
 }
 
 TEST(Exposure, FollowsTheLinkTheMountAndTheKernel) {
-  const Snapshot exposed = Node("soft,udp", false);
+  const Files exposed = Node("soft,udp", false);
   EXPECT_THAT(Predictions(exposed), ElementsAre("holes A5"));
   EXPECT_THAT(Predictions(Node("hard,udp", false)), ElementsAre("stall A5"));
   EXPECT_THAT(Predictions(Node("hard", false)), ElementsAre("stall C5"));
@@ -189,17 +184,17 @@ TEST(Exposure, FollowsTheLinkTheMountAndTheKernel) {
               ElementsAre("safe 0", "stall B5"));
   EXPECT_THAT(Predictions(exposed, {{"sys/class/net/ib0/mtu", "32400"}}), ElementsAre("safe A3"));
   EXPECT_THAT(Predictions(exposed, {{kPathMtu + "192.0.2.1", "32416"}}), ElementsAre("holes A4"));
-  const Snapshot series = {{"proc/net/netstat", "IpExt: OutAllocFallbacks\nIpExt: 0\n"}};
+  const Files series = {{"proc/net/netstat", "IpExt: OutAllocFallbacks\nIpExt: 0\n"}};
   EXPECT_THAT(Predictions(exposed, series), ElementsAre("safe A5"));
   EXPECT_THAT(Predictions(Node("hard", false), series), ElementsAre("stall C5"));
 }
 
 TEST(Bundle, HoldsWhatTheFolderDid) {
-  Snapshot files = {{"sys/class/net/lo/type", "772\n"},
-                    {"sys/bus/pci/devices/a/class", "0x020700\n"},
-                    {"sys/bus/pci/devices/b/class", "0x020700\n"},
-                    {"sys/bus/pci/devices/b/driver/.", ""},
-                    {"sys/class/infiniband/mlx5_0/ports/1/counters/symbol_error", "99\n"}};
+  Files files = {{"sys/class/net/lo/type", "772\n"},
+                 {"sys/bus/pci/devices/a/class", "0x020700\n"},
+                 {"sys/bus/pci/devices/b/class", "0x020700\n"},
+                 {"sys/bus/pci/devices/b/driver/.", ""},
+                 {"sys/class/infiniband/mlx5_0/ports/1/counters/symbol_error", "99\n"}};
   const TempDir dir;
   const fs::path root = dir.path() / "a [root]*";
   for (const auto& [path, content] : files) {
@@ -208,11 +203,11 @@ TEST(Bundle, HoldsWhatTheFolderDid) {
       WriteFile(root / path, content);
     }
   }
-  ASSERT_EQ(LoadRoot(root), files);
-  WriteBundle(files, dir.path() / "bundle");
-  EXPECT_EQ(LoadRoot(dir.path() / "bundle"), files);
-  EXPECT_EQ(Troubles(HostOf(files)), "driver-missing port-errors");
-  EXPECT_EQ(Diagnose(HostOf(files)).findings[0].evidence, "no driver for PCI device a");
+  ASSERT_EQ(LoadRoot(root).tables, files);
+  WriteBundle({files}, dir.path() / "bundle");
+  EXPECT_EQ(LoadRoot(dir.path() / "bundle").tables, files);
+  EXPECT_EQ(Troubles(HostOf({files})), "driver-missing port-errors");
+  EXPECT_EQ(Diagnose(HostOf({files})).findings[0].evidence, "no driver for PCI device a");
 }
 
 }  // namespace

@@ -190,6 +190,19 @@ TEST(Log, ACutNeverMakesASendOfSomethingElse) {
   }
 }
 
+TEST(Log, AnExcerptGivesWhatItsLogDid) {
+  std::string all;
+  for (const Example& example : kExamples) {
+    for (const char* prefix : {"", "Aug 24 10:00:00 n1 kernel: [ 12.5] "}) {
+      const std::string log = EachLine(example.log, prefix, "");
+      EXPECT_EQ(Read(Read(log).excerpt.text()).failures, Read(log).failures) << example.name;
+      all += log + "Aug 24 10:00:01 n1 CRON[7]: (root) CMD (backup --key hunter2)\n";
+    }
+  }
+  EXPECT_EQ(Read(Read(all).excerpt.text()).failures, Read(all).failures);
+  EXPECT_EQ(Read(all).excerpt.text().find("hunter2"), std::string::npos);
+}
+
 TEST(Log, AllAreCountedThoughOnlySomeAreListed) {
   std::string log;
   for (size_t i = 0; i <= LogFacts::kMostListed; ++i) {

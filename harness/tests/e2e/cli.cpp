@@ -76,6 +76,8 @@ TEST_F(Cli, MissingQemuSaysWhatToInstall) {
 
 TEST_F(Cli, UsersTextCannotDriveTheTerminal) {
   EXPECT_THAT(Refusal({"run", "\x1b[2Jx"}), AllOf(HasSubstr("\\x1b[2Jx"), Not(HasSubstr("\x1b"))));
+  EXPECT_THAT(Refusal({"run", "a\xc2\x9b\nfraglab: ok"}), HasSubstr(R"(a\xc2\x9b\x0afraglab: ok)"));
+  EXPECT_THAT(Refusal({"list", "--\x1b[2J"}), AllOf(HasSubstr("\\x1b[2J"), Not(HasSubstr("\x1b"))));
 }
 
 TEST_F(Cli, RedrawsAStoredRun) {

@@ -59,7 +59,8 @@ TEST_F(Doctor, ABundleGivesWhatItsHostDid) {
 
 TEST_F(Doctor, ExaminesThisHost) {
   const Output output = Fraglab({"doctor", "--json", "--interval", "0.1"});
-  EXPECT_LE(output.status, 1) << output.err;
+  // It is 3 for a user who may not read the logs.
+  EXPECT_THAT(output.status, testing::AnyOf(0, 1, 3)) << output.err;
   EXPECT_THAT(json::parse(output.out)["unchecked"].dump(), testing::Not(HasSubstr("/proc/mounts")));
 }
 

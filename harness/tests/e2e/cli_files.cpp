@@ -1,6 +1,9 @@
 // `write`, `verify` and `scan`, on files that the usual tools have made and spoiled.
 
+#include <linux/magic.h>
 #include <nlohmann/json.hpp>
+#include <sys/resource.h>
+#include <sys/vfs.h>
 
 #include "tests/e2e/fraglab.h"
 
@@ -14,14 +17,6 @@ using testing::Not;
 
 class Files : public FraglabTest {
  protected:
-  void Sh(const std::string& script) const { Check({{"sh", "-ec", script}, dir()}); }
-
-  std::string Said(const std::vector<std::string>& arguments, int status) const {
-    const Output output = Fraglab(arguments);
-    EXPECT_EQ(output.status, status) << output.out << output.err;
-    return output.out + output.err;
-  }
-
   json Found(std::vector<std::string> arguments, int status) const {
     arguments.emplace_back("--json");
     const Output output = Fraglab(arguments);
@@ -83,6 +78,66 @@ TEST_F(Files, NothingOfTheUsersIsOverwritten) {
   EXPECT_EQ(ReadFile(dir() / "notes"), "mine");
   Said({"verify", "f", "--journal", "j"}, 0);
   Said({"write", "notes", "--size", "1K", "--force"}, 0);
+}
+
+TEST_F(Files, WhatIsStoredIsReadAndTheCacheStays) {
+  if (struct statfs info = {}; ::statfs(dir().c_str(), &info) == 0 && info.f_type == TMPFS_MAGIC) {
+    GTEST_SKIP() << "TMPDIR is on tmpfs, where nothing lies under the page cache";
+  }
+  const auto sectors_read = [](const std::function<void()>& run) {
+    rusage before = {};
+    rusage after = {};
+    ::getrusage(RUSAGE_CHILDREN, &before);
+    run();
+    ::getrusage(RUSAGE_CHILDREN, &after);
+    return after.ru_inblock - before.ru_inblock;
+  };
+  for (const char* command : {"verify", "scan"}) {
+    Said({"write", "f", "--size", "8M", "--no-fsync"}, 0);
+    EXPECT_GE(sectors_read([&] { Said({command, "f"}, 0); }), 16384) << command;
+    EXPECT_LT(sectors_read([&] { Sh("cat f >/dev/null"); }), 8192) << command;
+  }
+}
+
+TEST_F(Files, AJournalThatIsCutShortHidesNothing) {
+  Write();
+  Sh("head -n 7 j >cut; dd if=/dev/zero of=f bs=64k seek=8 count=2 conv=notrunc");
+  EXPECT_EQ(Found({"verify", "f", "--journal", "cut"}, 1)[0]["damage"],
+            Range(8 << 16, 2 << 16, "zeros"));
+}
+
+TEST_F(Files, ScanFindsLossesWithNoOption) {
+  Sh(R"(zero() { dd if=/dev/zero of=$1 bs=$3 count=1 seek=$2 oflag=seek_bytes conv=notrunc; }
+    "$0" write ours --size 4M --seed 1; tr FRAGL 12345 <ours >dense; zero ours 1M 3M
+    seq 99999 >log; cp log one; cp log tail; zero log 12345 3000; zero one 777 1; truncate -s +9 tail
+    cp dense unaligned; zero unaligned 100001 64000
+    head -c 1M dense >long; truncate -s +257M long; head -c 1M dense >>long
+    { echo 07070,Paris; seq 99999; } >csv; zero csv 12345 5000
+    cp dense zfs; zero zfs 1120K 512K; fallocate -p -o 1152K -l 384K zfs)");
+  const std::map<std::string, std::pair<uint64_t, uint64_t>> losses = {
+      {"ours", {1 << 20, 3 << 20}},   {"log", {12345, 3000}},           {"one", {777, 1}},
+      {"tail", {588888, 9}},          {"unaligned", {100'001, 64'000}}, {"csv", {12345, 5000}},
+      {"long", {1 << 20, 257 << 20}}, {"zfs", {1120 << 10, 512 << 10}}};
+  for (const auto& [name, loss] : losses) {
+    const json ranges = Found({"scan", name}, 1)[0]["damage"];
+    EXPECT_TRUE(ranges.size() == 1 && ranges[0]["offset"] == loss.first &&
+                ranges[0]["length"] == loss.second)
+        << name << ranges;
+  }
+}
+
+TEST_F(Files, ScanKnowsWhereNulsBelong) {
+  Sh(R"(mkdir t; seq 9999 | tr '\n' '\0' >t/list; seq 9999 | iconv -t UTF-16LE >t/wide
+    "$0" write t/holes --size 4M --holes --chunk 1000)");
+  Said({"scan", "t"}, 0);
+}
+
+TEST_F(Files, AScanOfNothingIsNotGreen) {
+  Sh("mkdir empty live; echo x >live/a");
+  EXPECT_THAT(Said({"scan", "empty"}, 3), HasSubstr("nothing was read"));
+  EXPECT_THAT(Said({"scan", "live", "empty"}, 3), HasSubstr("nothing was read"));
+  EXPECT_THAT(Said({"scan", "live", "--against", "empty"}, 3), HasSubstr("nothing was compared"));
+  Said({"scan", "live", "--against", "./live"}, 2);
 }
 
 TEST_F(Files, ScanListsOrdinaryZerosButGoesByTheSuspects) {

@@ -24,16 +24,17 @@ void Refusable(const auto& parse) {
 
 // The same bytes as a log, as tables, and as each kind of file that is read by its path.
 void Examine(const std::string& text) {
-  doctor::Host host;
-  doctor::Snapshot files;
+  doctor::Snapshot snapshot;
+  doctor::LogReader log(snapshot.logs["var/log/syslog"]);
+  log.Feed(text);
+  log.Finish();
   for (const char* path :
-       {"var/log/syslog", "proc/mounts", "proc/net/route", "sys/class/net/ib0/mtu",
-        "sys/class/net/ib0/flags", "sys/class/infiniband/mthca0/fw_ver",
-        "sys/class/infiniband/mthca0/ports/1/state"}) {
-    files[path] = text;
+       {"proc/mounts", "proc/net/route", "sys/class/net/ib0/mtu", "sys/class/net/ib0/flags",
+        "sys/class/infiniband/mthca0/fw_ver", "sys/class/infiniband/mthca0/ports/1/state"}) {
+    snapshot.tables[path] = text;
   }
-  ReadSnapshot(files, host);
-  ToJson(host, Diagnose(host));
+  const doctor::Host host = HostOf(snapshot);
+  doctor::ToJson({&host, 1});
   Refusable([&] { MirrorScenario(host); });
 }
 

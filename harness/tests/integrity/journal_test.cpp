@@ -53,10 +53,13 @@ Ranges Check(const std::string& events, const std::string& content) {
 
 TEST(Journal, TellsReportedSilentAndUnsyncedApart) {
   EXPECT_EQ(
-      Check("write 0 0 ok\nfsync 0 ok\nwrite 0 1 ok\nfsync 0 EIO\nfsync 0 ok\nwrite 0 2 ok\n", ""),
+      Check(kFirstPass +
+                "write 0 0 ok\nfsync 0 ok\nwrite 0 1 ok\nfsync 0 EIO\nfsync 0 ok\nwrite 0 2 ok\n",
+            ""),
       (Ranges{{0, 1000, kMissing, kSilent},
               {1000, 1000, kMissing, kReported},
-              {2000, 1000, kMissing, kUnsynced}}));
+              {2000, 1000, kMissing, kUnsynced},
+              {3000, 1000, kMissing, kUnknown}}));
 }
 
 // NFS gives the error of an earlier write to a later one.
@@ -65,18 +68,18 @@ TEST(Journal, AnErrorConcernsAllThatWasWrittenSinceTheLastSync) {
             (Ranges{{0, 2000, kMissing, kReported}, {2000, 1000, kMissing, kSilent}}));
 }
 
-TEST(Journal, AWriterThatDiedMayHaveGotFurtherThanItSays) {
+TEST(Journal, OneThatIsCutShortExcusesOnlyWhatIsPastTheEndOfTheFile) {
   const std::string events = kFirstPass + "write 0 0 ok\n";
   const std::string content = Generation(1).substr(0, 2500) + Generation(0).substr(2500);
-  EXPECT_EQ(Check(events + "write 0", content), Ranges{});
+  EXPECT_EQ(Check(events + "write 0", content), (Ranges{{2500, 1500, kStale, kUnknown}}));
   EXPECT_EQ(Check(events + "end\n", content), (Ranges{{1000, 1500, kForeign, kSilent}}));
-  EXPECT_EQ(Check(events, Generation(0).substr(0, 3500)),
-            (Ranges{{0, 1000, kStale, kUnsynced}, {3500, 500, kMissing, kSilent}}));
+  EXPECT_EQ(Check("write 0 0 ok\n", Generation(1)), Ranges{});
+  EXPECT_EQ(Check("write 0 0 ok\n", Generation(1).substr(0, 2500)), Ranges{});
 }
 
 TEST(Journal, MayBeSavedOnWindows) {
   std::string text = "\xef\xbb\xbf";
-  for (const char c : kHead + "write 0 0 ok\nclose 0 EIO") {
+  for (const char c : kHead + "write 0 0 ok\nclose 0 EIO\nend") {
     text += c == '\n' ? "\r\n\r\n" : std::string(1, c);
   }
   EXPECT_EQ(Parse(text).At(0).fate, kReported);
@@ -86,7 +89,7 @@ TEST(Journal, IsRefusedWithTheLineAndTheCause) {
   EXPECT_THAT(Refusal(""), HasSubstr("no journal"));
   EXPECT_THAT(Refusal("hello\n"), HasSubstr("j:1: this is not a journal"));
   EXPECT_THAT(Refusal(std::string(1 << 20, 'x')), HasSubstr("j:1:"));
-  EXPECT_THAT(Refusal("fraglab-journal 2\n"), HasSubstr("newer fraglab"));
+  EXPECT_THAT(Refusal("fraglab-journal 3\n"), HasSubstr("newer fraglab"));
   EXPECT_THAT(Refusal("fraglab-journal 1\nplan seed 1\n"), HasSubstr("j:2:"));
   EXPECT_THAT(Refusal(kHead + "write 0 1 ok\n"), HasSubstr("j:4: this step is out of turn"));
   EXPECT_THAT(Refusal(kHead + "write 1 0 ok\n"), HasSubstr("no such writer"));
@@ -116,6 +119,13 @@ TEST(Journal, Format1StillDescribesItsFile) {
     order.push_back(history.plan().ChunkAt(position));
   }
   EXPECT_THAT(order, testing::ElementsAre(7, 1, 9, 0, 6, 3, 4, 5, 8, 2));
+}
+
+TEST(Journal, Format2StillDescribesItsFile) {
+  const fs::path journal = FIXTURES "/integrity/format-2.journal";
+  const fs::path file = FIXTURES "/integrity/format-1.bin";
+  EXPECT_EQ(VerifyPattern(file, Parse(ReadFile(journal))), Ranges{});
+  EXPECT_THAT(ReadFile(journal), testing::StartsWith(JournalGreeting(journal, file) + "\n"));
 }
 
 }  // namespace

@@ -49,8 +49,10 @@ TEST_F(BadInputs, WindowsTextAndCommentsChangeNothing) {
 TEST_F(BadInputs, BrokenSeriesFiles) {
   Put("mine/series", "one.patch\n\ntwo.patch\n");
   EXPECT_THAT(Failure(), AllOf(HasSubstr("series:3: there is no patch"), HasSubstr("two.patch")));
-  Put("mine/series", "one.patch -R\n");
-  EXPECT_THAT(Failure(), HasSubstr("series:1: unexpected '-R'"));
+  Put("mine/series", "one.patch -F3\n");
+  EXPECT_THAT(Failure(), HasSubstr("series:1: unexpected '-F3'"));
+  Put("mine/series", "+someone one.patch\n");
+  EXPECT_THAT(Failure(), HasSubstr("depends on the guard '+someone'"));
   Put("mine/series", "# Nothing yet.\n\n");
   EXPECT_THAT(Failure(), HasSubstr("lists no patches"));
   Put("mine/series", "\xff\xfeo");
@@ -102,6 +104,14 @@ TEST_F(BadInputs, ConfigThatDoesNotTake) {
   EXPECT_EQ(TakeWork(), "");
   Put("data/qemu/guest.config", "NET=y\n");
   EXPECT_THAT(Failure(), HasSubstr("guest.config:1: expected CONFIG_NAME=VALUE"));
+}
+
+TEST_F(BadInputs, ACommentAfterAValueIsNoPartOfIt) {
+  Put("mine.config", "CONFIG_A=y\nCONFIG_B=\"x # y\"\n# CONFIG_C is not set\n");
+  request_.kconfig = {At("mine.config")};
+  const std::string key = Build("stock").key;
+  Put("mine.config", "CONFIG_A=y # why\nCONFIG_B=\"x # y\" # z\n# CONFIG_C is not set # no\n");
+  EXPECT_EQ(Build("stock").key, key);
 }
 
 TEST_F(BadInputs, SourcesThatAreNoKernel) {

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "tests/kernel/toy_kernel.h"
+#include "util/process.h"
 
 namespace fraglab {
 namespace {
@@ -68,6 +69,75 @@ TEST_F(Mailbox, APlainDiffAndAListServeToo) {
   EXPECT_EQ(Vmlinux("patched"), kPatched);
 }
 
+TEST_F(Mailbox, DiffsAboveTheFirstMailCount) {
+  Given(Diff("unfixed", "half") + Mail("[PATCH] finish", Diff("half", "fixed")));
+  EXPECT_EQ(Vmlinux("patched"), kPatched);
+}
+
+TEST_F(Mailbox, TheNamesOfAFoldersFilesGiveTheOrder) {
+  Put("picks/10-a.patch", Mail("[PATCH 5/7] go halfway", Diff("unfixed", "half")));
+  Put("picks/20-b.patch", Mail("[PATCH v3 1/2] finish", Diff("half", "fixed")));
+  request_.fix_series = At("picks");
+  EXPECT_EQ(Vmlinux("patched"), kPatched);
+  Put("picks/30-c.diff", Diff("fixed", "more"));
+  EXPECT_THAT(Failure(), HasSubstr("both *.diff and *.patch"));
+}
+
+TEST_F(Mailbox, ACoverHoldsALonePatchToItsCount) {
+  Given(cover_ + first_);
+  EXPECT_THAT(Failure(), HasSubstr("lacks patch 2/2"));
+}
+
+TEST_F(Mailbox, TheCommitsOfOneEntryApplyInTurn) {
+  Given(Diff("unfixed", "fixed"));
+  const std::string key = Build("patched").key;
+  Given(
+      "--- /dev/null\n+++ b/debug.c\n@@ -0,0 +1,2 @@\n+-- a\n+++ b\n"
+      "--- a/debug.c\n+++ /dev/null\n@@ -1,2 +0,0 @@\n--- a\n-++ b\n" +
+      Diff("unfixed", "fixed"));
+  EXPECT_EQ(Build("patched").key, key);
+  const auto rename = [](const std::string& from, const std::string& to) {
+    return fmt::format("diff --git a/{0} b/{1}\nrename from {0}\nrename to {1}\n", from, to);
+  };
+  Given(Diff("unfixed", "fixed") + rename("fix.c", "moved.c") + rename("moved.c", "fix.c"));
+  EXPECT_EQ(Build("patched").key, key);
+}
+
+TEST_F(Mailbox, TwoVersionsAreNotStacked) {
+  Given(Mail("[PATCH] a fix", Diff("unfixed", "half")) +
+        Mail("[PATCH v2] a fix", Diff("half", "fixed")));
+  EXPECT_THAT(Failure(), HasSubstr("keep one version"));
+  Put("out/0001-a.patch", Mail("[PATCH] a", Diff("unfixed", "half")));
+  Put("out/v2-0001-b.patch", Mail("[PATCH v2] b", Diff("half", "fixed")));
+  request_.fix_series = At("out");
+  EXPECT_THAT(Failure(), HasSubstr("keep one version"));
+}
+
+TEST_F(Mailbox, AReplyIsKnownInAnyLanguageOrWithNoPrefix) {
+  Given(first_ + Mail("AW: [PATCH net v2 1/2] net: go halfway", Diff("a", "b")) + second_ +
+        Mail("回复：[PATCH 2/2] sunrpc: finish", Diff("a", "b")) +
+        Mail("[PATCH 5.10/5.15 2/2] sunrpc: finish", "Thanks."));
+  EXPECT_EQ(Vmlinux("patched"), kPatched);
+}
+
+TEST_F(Mailbox, AMaildirOrACompressedMailboxServes) {
+  Put("box/cur/2", first_);
+  Put("box/new/1", second_);
+  request_.fix_series = At("box");
+  EXPECT_EQ(Vmlinux("patched"), kPatched);
+  Given(Check({{"gzip"}}, first_ + second_));
+  EXPECT_EQ(Vmlinux("patched"), kPatched);
+}
+
+TEST_F(Mailbox, AListMayReverseCompressAndTurnOff) {
+  Put("suse/series.conf", "\ta.patch.gz\n-\toff.patch\n\tb.patch -R\n");
+  Put("suse/a.patch.gz", Check({{"gzip"}}, Diff("unfixed", "half")));
+  Put("suse/b.patch", Diff("fixed", "half"));
+  request_.fix_series = At("suse/series.conf");
+  EXPECT_EQ(Vmlinux("patched"), kPatched);
+  EXPECT_THAT(Build("patched").patches, ElementsAre("one.patch", "a.patch.gz", "b.patch -R"));
+}
+
 TEST_F(Mailbox, WhatIsAmbiguousOrIncompleteIsRefused) {
   Given(first_ + second_ + Mail("[PATCH v3 1/2] again", Diff("a", "b")));
   EXPECT_THAT(Failure(), AllOf(HasSubstr("has patch 1 twice"), HasSubstr("[PATCH v3 1/2]")));
@@ -77,9 +147,7 @@ TEST_F(Mailbox, WhatIsAmbiguousOrIncompleteIsRefused) {
   Given(first_ + Mail("[PATCH 2/2] cut short", "Why."));
   EXPECT_THAT(Failure(), HasSubstr("0002-cut-short does not apply"));
   Given(cover_);
-  EXPECT_THAT(Failure(), HasSubstr("holds no patch"));
-  Given("\x1f\x8b");
-  EXPECT_THAT(Failure(), HasSubstr("gunzip"));
+  EXPECT_THAT(Failure(), HasSubstr("lacks patch 1/2"));
   Given("\n");
   EXPECT_THAT(Failure(), HasSubstr("mbox is empty"));
 }

@@ -5,7 +5,6 @@
 #include "report/damage_map.h"
 #include "report/folder.h"
 #include "report/formats.h"
-#include "report/legible.h"
 #include "result/fields.h"
 #include "result/json.h"
 #include "tests/verdict/runs.h"
@@ -157,8 +156,8 @@ TEST(Reports, TextStaysText) {
 }
 
 TEST(Legible, KeepsGoodUtf8AndEscapesTheRest) {
-  EXPECT_EQ(Legible("é€😀\t\r\n"), "é€😀\t\n");
-  EXPECT_EQ(Legible("\xc2\x9b|\xc0\xaf|\xed\xa0\x80|\xef\xbf\xbf|\xf4\x90\x80\x80|\r|\xe2\x82"),
+  EXPECT_EQ(Printable("é€😀\t\r\n"), "é€😀\t\n");
+  EXPECT_EQ(Printable("\xc2\x9b|\xc0\xaf|\xed\xa0\x80|\xef\xbf\xbf|\xf4\x90\x80\x80|\r|\xe2\x82"),
             R"(\xc2\x9b|\xc0\xaf|\xed\xa0\x80|\xef\xbf\xbf|\xf4\x90\x80\x80|\x0d|\xe2\x82)");
 }
 

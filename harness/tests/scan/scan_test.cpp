@@ -45,11 +45,11 @@ class Scanning : public testing::Test {
 
   const TempDir dir_;
   std::mt19937 random_{1};
-  std::string data_ = std::string(600'000, 'x');
+  std::string data_ = std::string(2 * Reader::kReadSize + 75'712, 'x');
 };
 
 TEST_F(Scanning, FindsTheRunsThatALookAtEveryByteFinds) {
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < 30; ++round) {
     const uint64_t least = 1 + random_() % (1 << random_() % 14);
     std::string content = data_;
     for (int i = 0; i < 30; ++i) {
@@ -76,7 +76,8 @@ TEST_F(Scanning, SuspectsPagesCutOutOfDataAndNotPadding) {
   EXPECT_TRUE(Suspect(Zeroed(data_, 3 * kPage, kPage)));
   EXPECT_TRUE(Suspect(Zeroed(data_, 3 * kPage - 1, kPage + 3)));
   EXPECT_TRUE(Suspect(Zeroed(data_, 0, 8 * kPage)));
-  EXPECT_FALSE(Suspect(Zeroed(data_, 3 * kPage - 900, kPage + 900)));
+  EXPECT_TRUE(Suspect(Zeroed(data_, 3 * kPage - 900, kPage + 1000)));
+  EXPECT_FALSE(Suspect(Zeroed(Zeroed(data_, 3 * kPage - 990, 80), 3 * kPage - 900, kPage + 900)));
   EXPECT_FALSE(Suspect(data_ + std::string(3 * kPage, '\0')));
   EXPECT_FALSE(Suspect(data_.substr(0, kPage) + std::string(99 * kPage, '\0')));
   EXPECT_FALSE(Suspect(std::string(kPage, '\0')));
@@ -90,10 +91,13 @@ TEST_F(Scanning, SuspectsAnyRunInText) {
 
 TEST_F(Scanning, KnowsFormatsThatHoldZeros) {
   const std::string cut = Zeroed(data_, 3 * kPage, kPage);
-  EXPECT_FALSE(Suspect(std::string(cut).replace(0, 16, "SQLite format 3", 16)));
-  EXPECT_FALSE(Suspect(std::string(cut).replace(1080, 2, "\x53\xef")));
-  EXPECT_TRUE(Suspect(std::string(cut).replace(257, 5, "ustar")));
-  EXPECT_FALSE(Suspect(Zeroed(std::string(9000, 't'), 1234, 5000).replace(257, 5, "ustar")));
+  EXPECT_FALSE(Suspect(Zeroed(cut, 72, 20).replace(0, 16, "SQLite format 3", 16)));
+  EXPECT_FALSE(Suspect(Zeroed(cut, 1300, 200).replace(1080, 2, "\x53\xef")));
+  EXPECT_TRUE(Suspect(std::string(cut).replace(1080, 2, "\x53\xef")));
+  EXPECT_TRUE(Suspect(Zeroed(cut, 300, 200).replace(257, 5, "ustar")));
+  const std::string padded = Zeroed(std::string(20'000, 't'), 1234, 2 * kPage - 1234);
+  EXPECT_FALSE(Suspect(Zeroed(padded, 300, 200).replace(257, 5, "ustar")));
+  EXPECT_TRUE(Suspect(std::string(padded).replace(257, 5, "ustar")));
 }
 
 TEST_F(Scanning, AGoodCopyDecides) {
@@ -103,11 +107,13 @@ TEST_F(Scanning, AGoodCopyDecides) {
   std::string bad = Zeroed(Zeroed(good, 50'001, 5000), 70'000, 20).substr(0, 500'000);
   bad[300'000] ^= 0x55;
   EXPECT_EQ(Found(good, Finding::kSuspect, kPage, &copy), Ranges{});
-  EXPECT_EQ(Found(good + "x", Finding::kSuspect, kPage, &copy), (Ranges{{600'000, 1, kGarbled}}));
-  EXPECT_EQ(Found(bad, Finding::kSuspect, kPage, &copy), (Ranges{{50'001, 5000, kZeros},
-                                                                 {70'000, 20, kZeros},
-                                                                 {300'000, 1, kGarbled},
-                                                                 {500'000, 100'000, kMissing}}));
+  EXPECT_EQ(Found(good + "x", Finding::kSuspect, kPage, &copy),
+            (Ranges{{good.size(), 1, kGarbled}}));
+  EXPECT_EQ(Found(bad, Finding::kSuspect, kPage, &copy),
+            (Ranges{{50'001, 5000, kZeros},
+                    {70'000, 20, kZeros},
+                    {300'000, 1, kGarbled},
+                    {500'000, good.size() - 500'000, kMissing}}));
 }
 
 }  // namespace

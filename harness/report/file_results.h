@@ -1,10 +1,15 @@
 // The output of `verify` and `scan`. JSON is printed as it is found, as it has no bound.
 #pragma once
 
-#include "field/commands.h"
 #include "report/files.h"
+#include "util/files.h"
 
 namespace fraglab {
+
+struct FileOutput {
+  bool json = false;
+  fs::path html;
+};
 
 class FileResults {
  public:

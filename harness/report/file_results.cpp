@@ -1,9 +1,9 @@
-#include "field/file_results.h"
+#include "report/file_results.h"
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "integrity/reader.h"
+#include "ownership/ownership.h"
 #include "result/names.h"
 #include "util/interrupt.h"
 #include "util/progress.h"
@@ -27,24 +27,14 @@ std::string RangeJson(const Finding& finding, bool scanned) {
                      range.length, Name(range.kind), rest);
 }
 
-// `scan --html *.log` must not cost a log.
-void RequireReplaceable(const fs::path& page) {
-  if (fs::exists(page)) {
-    Reader reader(page);
-    if (reader.size() > 0 && !reader.Read(0, 16).bytes.starts_with("<!DOCTYPE html>")) {
-      throw BadInput(page.string() + " is not an HTML page, so --html will not replace it");
-    }
-  } else if (const fs::path folder = fs::absolute(page).parent_path(); !fs::is_directory(folder)) {
-    throw BadInput("--html: there is no folder " + folder.string());
-  }
-}
-
 }  // namespace
 
 FileResults::FileResults(const FileOutput& output, bool scanned)
     : output_(output), summary_{.scanned = scanned} {
   if (!output.html.empty()) {
-    RequireReplaceable(output.html);
+    const fs::path folder = fs::absolute(output.html).parent_path();
+    Require(fs::is_directory(folder), "--html: there is no folder " + folder.string());
+    RequireReplaceable(output.html, Product::kFilesPage);
   }
   Json(R"({"files": [)");
 }
@@ -89,7 +79,7 @@ void FileResults::Trouble(const fs::path& path, const std::string& error) {
 const FilesSummary& FileResults::Finish() {
   Print(output_.json ? unprinted_ + "\n]}\n" : ToText(summary_));
   if (!output_.html.empty()) {
-    ReplaceFile(output_.html, ToHtml(summary_));
+    ReplaceOurs(output_.html, Product::kFilesPage, ToHtml(summary_));
   }
   return summary_;
 }
