@@ -83,6 +83,18 @@ static void fail_nth(unsigned int n)
 #endif
 }
 
+/* Blocks that keep coming free say nothing of the code under test. */
+void sender_deny_order(struct kunit *test, unsigned int order)
+{
+	int attempt, err = -EBUSY;
+
+	for (attempt = 0; attempt < SENDER_ATTEMPTS && err == -EBUSY; attempt++)
+		err = memfrag_set_order(order);
+	if (err == -EBUSY)
+		kunit_skip(test, "memory could not be fragmented");
+	KUNIT_ASSERT_EQ(test, 0, err);
+}
+
 static int send_once(struct kunit *test, struct socket *sock,
 		     const struct send_spec *spec, u8 *payload)
 {
@@ -97,7 +109,7 @@ static int send_once(struct kunit *test, struct socket *sock,
 		bool more = !sockopt && i + 1 < nr_writes;
 
 		if (i == spec->calm_writes) {
-			KUNIT_ASSERT_EQ(test, 0, memfrag_set_order(spec->order));
+			sender_deny_order(test, spec->order);
 			fail_nth(spec->fail_nth);
 		}
 

@@ -74,6 +74,7 @@ unsigned int send_length(const struct send_spec *spec);
 struct socket *sender_open(struct kunit *test, struct capture *cap, int family,
 			   const struct send_spec *spec);
 int sender_set_int(struct socket *sock, int level, int name, int value);
+void sender_deny_order(struct kunit *test, unsigned int order);
 int sender_send(struct kunit *test, struct socket *sock, struct capture *cap,
 		const struct send_spec *spec, u8 *payload);
 

@@ -214,7 +214,7 @@ static bool transmit(struct kunit *test, int family, struct owner *owner)
 	struct sk_buff *skb;
 	unsigned int i;
 
-	KUNIT_ASSERT_EQ(test, 0, memfrag_set_order(c->calm ? 0 : DENIED_ORDER));
+	sender_deny_order(test, c->calm ? 0 : DENIED_ORDER);
 	skb = build_segment(test, family, owner);
 	if (c->cloned) {
 		struct sk_buff *clone = skb_clone(skb, GFP_KERNEL);

@@ -10,8 +10,9 @@
  * @order: size of the blocks to spoil
  * @pages: the pinned pages, linked through page->lru
  * @count: length of @pages
- * @blocks: a bit for each aligned block, set if it holds one of @pages
+ * @blocks: a bit for each aligned block, set if it has one of @pages or of @held
  * @nr_blocks: bits in @blocks
+ * @held: a bit for each page frame, set if we have a reference to its folio
  */
 struct memfrag_pins {
 	unsigned int order;
@@ -19,6 +20,7 @@ struct memfrag_pins {
 	unsigned long count;
 	unsigned long *blocks;
 	unsigned long nr_blocks;
+	unsigned long *held;
 };
 
 /* freelist.c */
@@ -36,6 +38,7 @@ int memfrag_pins_init(struct memfrag_pins *pins, unsigned int order);
 void memfrag_pins_release(struct memfrag_pins *pins);
 void memfrag_pin_block(struct memfrag_pins *pins, struct page *block);
 void memfrag_pin_pages(struct memfrag_pins *pins, struct list_head *pages);
+void memfrag_hold_movable(struct memfrag_pins *pins);
 
 /* sweep.c */
 void memfrag_spoil_partly_free(struct memfrag_pins *pins);

@@ -6,6 +6,7 @@
  * block of an order is the least that denies that order and all above it.
  */
 #include <linux/bitmap.h>
+#include <linux/memory_hotplug.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
 #include <linux/vmalloc.h>
@@ -23,8 +24,13 @@ int memfrag_pins_init(struct memfrag_pins *pins, unsigned int order)
 	pins->nr_blocks = (end_pfn >> order) + 1;
 	pins->blocks = __vmalloc(bitmap_size(pins->nr_blocks),
 				 GFP_KERNEL | __GFP_ZERO | __GFP_NORETRY);
-	if (!pins->blocks)
+	pins->held = __vmalloc(bitmap_size(pins->nr_blocks << order),
+			       GFP_KERNEL | __GFP_ZERO | __GFP_NORETRY);
+	if (!pins->blocks || !pins->held) {
+		vfree(pins->blocks);
+		vfree(pins->held);
 		return -ENOMEM;
+	}
 
 	INIT_LIST_HEAD(&pins->pages);
 	pins->order = order;
@@ -34,6 +40,7 @@ int memfrag_pins_init(struct memfrag_pins *pins, unsigned int order)
 void memfrag_pins_release(struct memfrag_pins *pins)
 {
 	struct page *page, *next;
+	unsigned long pfn;
 
 	if (!pins->order)
 		return;
@@ -43,6 +50,11 @@ void memfrag_pins_release(struct memfrag_pins *pins)
 		__free_page(page);
 		cond_resched();
 	}
+	for_each_set_bit(pfn, pins->held, pins->nr_blocks << pins->order) {
+		folio_put(pfn_folio(pfn));
+		cond_resched();
+	}
+	vfree(pins->held);
 	vfree(pins->blocks);
 	memset(pins, 0, sizeof(*pins));
 }
@@ -82,6 +94,48 @@ void memfrag_pin_pages(struct memfrag_pins *pins, struct list_head *pages)
 	list_for_each_entry_safe(page, next, pages, lru) {
 		list_del(&page->lru);
 		pin_or_free(pins, page);
+		cond_resched();
+	}
+}
+
+static bool get_lru_folio(unsigned long pfn)
+{
+	struct page *page = pfn_to_online_page(pfn);
+	struct folio *folio;
+
+	if (!page)
+		return false;
+	folio = page_folio(page);
+	if (!folio_test_lru(folio) || !folio_try_get(folio))
+		return false;
+
+	/* It may have been freed and reused before we had the reference. */
+	if (page_folio(page) == folio && folio_test_lru(folio))
+		return true;
+	folio_put(folio);
+	return false;
+}
+
+/**
+ * memfrag_hold_movable() - spoil the blocks that compaction or reclaim could free
+ * @pins: the set to add to
+ *
+ * That compaction fails now proves little: it defers itself after a failure,
+ * and resumes where it left off. A reference to one page, as direct I/O would
+ * take, keeps that page from being moved or freed for good.
+ */
+void memfrag_hold_movable(struct memfrag_pins *pins)
+{
+	unsigned long block, pfn;
+
+	for_each_clear_bit(block, pins->blocks, pins->nr_blocks) {
+		for (pfn = block << pins->order; pfn >> pins->order == block; pfn++) {
+			if (get_lru_folio(pfn)) {
+				__set_bit(pfn, pins->held);
+				__set_bit(block, pins->blocks);
+				break;
+			}
+		}
 		cond_resched();
 	}
 }

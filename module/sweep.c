@@ -211,6 +211,8 @@ int memfrag_exhaust(struct memfrag_pins *pins)
 		for_each_online_cpu(cpu)
 			take_pcp(pins, cpu, 0);
 
+		memfrag_hold_movable(pins);
+
 		before = pins->count;
 		err = take_blocks(pins, compaction_gfp(pins->order));
 		if (err)

@@ -23,7 +23,8 @@ pings()
 	esac
 	# ping uses a raw socket only if it may not have a ping socket.
 	ip netns exec "$ns" sysctl -qw net.ipv4.ping_group_range="$groups" &&
-		before=$(fragmented_datagrams "$1") && memfrag_set "$2" || return 1
+		before=$(fragmented_datagrams "$1") || return 1
+	memfrag_set "$2" || return "$KSFT_SKIP"
 
 	output=$(ip netns exec "$ns" ping -n -M want -s 60000 -c $COUNT -i 0.02 -W 0.5 "$peer" 2>&1)
 	memfrag_set 0
@@ -41,7 +42,7 @@ goes_whole()
 
 falls_back()
 {
-	pings "$1" 4 "$2" || return 1
+	pings "$1" 4 "$2" || return
 	((fragmented)) || return "$KSFT_SKIP"
 }
 

@@ -72,19 +72,27 @@ fragments_and_leaves_most_memory_free()
 
 holds_when_memory_is_freed()
 {
+	local before
+
 	BALLAST=$(mktemp -d) && mount -t tmpfs ballast "$BALLAST" &&
 		memfrag_set 0 &&
 		dd if=/dev/zero of="$BALLAST/file" bs=1M count=8 2> /dev/null ||
 		return 1
 
-	memfrag_set "$ORDER" && umount "$BALLAST" &&
-		slowwait 5 until_counter_is "> 0" memfrag_get late_blocks > /dev/null &&
+	memfrag_set "$ORDER" && before=$(memfrag_get pinned_pages) &&
+		umount "$BALLAST" && memfrag_set "$ORDER" &&
+		expect "new blocks" $(($(memfrag_get pinned_pages) - before)) -lt 8 &&
 		is_fragmented
 }
 
 holds_after_compaction()
 {
-	memfrag_set "$ORDER" && echo 1 > /proc/sys/vm/compact_memory &&
+	local before
+
+	# This compaction is never deferred, and must find next to nothing.
+	memfrag_set "$ORDER" && before=$(memfrag_get pinned_pages) &&
+		echo 1 > /proc/sys/vm/compact_memory && memfrag_set "$ORDER" &&
+		expect "new blocks" $(($(memfrag_get pinned_pages) - before)) -lt 8 &&
 		is_fragmented
 }
 

@@ -20,8 +20,8 @@ transfers()
 {
 	local dropped held errors status
 
-	ip -n "$NS_TX" link set veth0 mtu "$3" && dropped=$(statistic tx_dropped) &&
-		memfrag_set "$2" || return 1
+	ip -n "$NS_TX" link set veth0 mtu "$3" && dropped=$(statistic tx_dropped) || return 1
+	memfrag_set "$2" || return "$KSFT_SKIP"
 
 	"$HERE/tcp_sendfile" "$4" "/run/netns/$NS_TX" "/run/netns/$NS_RX" "${RX_ADDR[$1]}"
 	status=$?

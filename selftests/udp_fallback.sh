@@ -17,9 +17,10 @@ transfer()
 	local family=$1 order=$2 result before
 	shift 2
 
-	before=$(fragmented_datagrams "$family") && memfrag_set "$order" &&
-		result=$("$HERE/udp_lockstep" -n "$COUNT" "$@" "/run/netns/$NS_TX" \
-			 "/run/netns/$NS_RX" "${RX_ADDR[$family]}") || return 1
+	before=$(fragmented_datagrams "$family") || return 1
+	memfrag_set "$order" || return "$KSFT_SKIP"
+	result=$("$HERE/udp_lockstep" -n "$COUNT" "$@" "/run/netns/$NS_TX" \
+		 "/run/netns/$NS_RX" "${RX_ADDR[$family]}") || return 1
 
 	memfrag_set 0
 	fragmented=$(($(fragmented_datagrams "$family") - before))

@@ -60,7 +60,10 @@ double SecondsOf(const std::function<void()>& work) {
 }
 
 double SecondsOfDd(const std::string& file, bool direct) {
-  return CostOf({{"dd", "if=" + file, "of=/dev/null", "bs=1M", direct ? "iflag=direct" : "iflag=fullblock"}}, 0).seconds;
+  return CostOf({{"dd", "if=" + file, "of=/dev/null", "bs=1M",
+                  direct ? "iflag=direct" : "iflag=fullblock"}},
+                0)
+      .seconds;
 }
 
 double Median(std::vector<double> values) {

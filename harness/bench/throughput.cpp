@@ -8,7 +8,7 @@
 namespace fraglab {
 namespace {
 
-constexpr size_t kRounds = 9;
+constexpr size_t kPairs = 9;
 
 // A trial without the tracing, whose stack for each failed allocation would be measured too.
 Pressure Transfer(Rig& rig, const Scenario& scenario) {
@@ -41,7 +41,7 @@ std::vector<double> Ratios(const Machine& machine, const std::string& name) {
   rig.BringUp();
   Transfer(rig, pressed);  // pays for QEMU's translations and page faults
   std::vector<double> ratios;
-  while (ratios.size() < kRounds) {
+  while (ratios.size() < kPairs) {
     const double seconds = Transfer(rig, calm).seconds;
     ratios.push_back(seconds / Transfer(rig, pressed).seconds);
   }

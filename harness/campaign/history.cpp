@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
+#include <re2/re2.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -16,16 +17,19 @@
 namespace fraglab {
 namespace {
 
-// Whatever is left of it: a run's report means that there was a run.json.
+// Whatever is left of it: a run's report or trial means that there was a run.json.
 bool HoldsARun(const fs::path& folder) {
   std::error_code error;
   const bool found = fs::exists(fs::symlink_status(folder / "run.json", error));
   if (error == std::errc::permission_denied) {
     return folder.filename() != "lost+found";
   }
-  const fs::path report = folder / "report.html";
-  return found || (fs::is_regular_file(report) && !fs::is_empty(report) &&
-                   IsReplaceable(report, Product::kReport));
+  const auto is_ours = [](const fs::path& file, Product product) {
+    return fs::is_regular_file(file) && !fs::is_empty(file) && IsReplaceable(file, product);
+  };
+  return found || is_ours(folder / "report.html", Product::kReport) ||
+         std::ranges::any_of(fs::directory_iterator(folder / "trials", error),
+                             [&](const fs::path& file) { return is_ours(file, Product::kTrial); });
 }
 
 NightSummary Unreadable(const fs::path& folder, const std::string& why) {
@@ -40,12 +44,16 @@ NightSummary Unreadable(const fs::path& folder, const std::string& why) {
 std::vector<NightSummary> ReadNights(const fs::path& dir) {
   std::vector<NightSummary> nights;
   for (const fs::directory_entry& entry : fs::directory_iterator(dir)) {
-    if (entry.is_symlink() || !entry.is_directory() || !HoldsARun(entry)) {
+    if (!entry.is_directory() ||
+        (entry.is_symlink() && fs::canonical(entry).parent_path() == fs::canonical(dir)) ||
+        !HoldsARun(entry)) {
       continue;
     }
     try {
       const Run run = LoadRun(entry);
-      Require(!run.started.empty(), (entry.path() / "run.json").string() + " describes no run");
+      Require(!run.started.empty() &&
+                  !(run.night.plan.empty() && run.variants.empty() && run.scenarios.empty()),
+              (entry.path() / "run.json").string() + " describes no run");
       if (!run.night.plan.empty() && run.night.shards == 1) {
         nights.push_back(Summarize(run, entry.path().filename()));
       }
@@ -82,12 +90,23 @@ class Retention {
   std::set<std::string> findings_;
 };
 
+// Somebody has set it aside: fraglab and scripts/slurm-nightly name a night by its time.
+bool IsACopy(const NightSummary& night, const std::map<std::string, size_t>& starts) {
+  return starts.at(night.started) > 1 &&
+         !RE2::FullMatch(night.folder, R"([\d-]{10}T\d{6}Z(-\d+)?)");
+}
+
 void Prune(const fs::path& dir, size_t keep, std::vector<NightSummary>& nights) {
   std::map<std::string, Retention> plans;
+  std::map<std::string, size_t> starts;
+  for (const NightSummary& night : nights) {
+    ++starts[night.started];
+  }
   std::vector<NightSummary> kept;
   for (auto night = nights.rbegin(); night != nights.rend(); ++night) {
     const fs::path folder = dir / night->folder;
-    if (night->plan.empty() || plans[night->plan].Keeps(*night, keep) || UnderWay(folder)) {
+    if (night->plan.empty() || IsACopy(*night, starts) || plans[night->plan].Keeps(*night, keep) ||
+        UnderWay(folder) || fs::is_symlink(folder)) {
       kept.push_back(std::move(*night));
       continue;
     }

@@ -33,8 +33,14 @@ std::string MovedToTcp(const std::string& option) {
                                 : option;
 }
 
-std::string WithoutSizes(const std::string& option) {
-  return Lower(option).starts_with("rsize=") || Lower(option).starts_with("wsize=") ? "" : option;
+bool IsSmallSize(const std::string& value) {
+  const int64_t size = Number(value);
+  return size > 0 && size < 32768 && value == std::to_string(size);
+}
+
+std::string UnlessSmallSize(const std::string& option) {
+  const bool size = Lower(option).starts_with("rsize=") || Lower(option).starts_with("wsize=");
+  return size && IsSmallSize(option.substr(6)) ? "" : option;
 }
 
 void CheckMounts(const Host& host, Findings& found) {
@@ -52,16 +58,12 @@ void CheckMounts(const Host& host, Findings& found) {
                        "ID wraps and can join the wrong ones. Use TCP.",
                        MountAgain(mount, MovedToTcp)});
     }
-    const auto small = [&](const char* option) {
-      const int64_t size = Number(mount.Get(option));
-      return size > 0 && size < 32768 && mount.Get(option) == std::to_string(size);
-    };
-    if ((small("rsize") || small("wsize")) && mount.Transport() != "udp") {
-      found.push_back(
-          {"small-transfer-size", Severity::kWarning, mount.target + " has a small rsize or wsize",
-           mount.line,
-           "Leave both out. Client and server then agree on the largest, usually 1 MiB.",
-           MountAgain(mount, WithoutSizes)});
+    if ((IsSmallSize(mount.Get("rsize")) || IsSmallSize(mount.Get("wsize"))) &&
+        mount.Transport() != "udp") {
+      found.push_back({"small-transfer-size", Severity::kWarning,
+                       mount.target + " has a small rsize or wsize", mount.line,
+                       "Leave it out. Client and server then agree on the largest, usually 1 MiB.",
+                       MountAgain(mount, UnlessSmallSize)});
     }
     if (mount.Has("intr") || mount.Has("nointr")) {
       found.push_back(

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string>
 
 #include "doctor/lines.h"
@@ -10,11 +11,11 @@ namespace fraglab::doctor {
 
 class Excerpt {
  public:
-  // A storm of one kind must not push out another. The first four are those of Path.
-  static constexpr size_t kEvents = 4;
+  // A storm of one kind must not push out another. Reports' kinds are those of Path.
+  enum Event : uint8_t { kTimeout = 4, kJoin, kUnderlay, kRnr, kBoot, kKinds };
   static constexpr size_t kMostBytesOfAKind = 2 << 20;
 
-  void AddEvent(const Message& message) { Keep(kEvents, LineOf(message)); }
+  void AddEvent(Event kind, const Message& message);
   // A report's lines are held back until it is known whether it is one of an allocation.
   void AddToReport(const Message& message);
   void KeepReport(size_t kind);
@@ -24,12 +25,11 @@ class Excerpt {
   bool whole() const { return whole_; }
 
  private:
-  static std::string LineOf(const Message& message);
   void Keep(size_t kind, const std::string& lines);
 
   std::string text_;
   std::string report_;
-  std::array<size_t, kEvents + 1> bytes_ = {};
+  std::array<size_t, kKinds> bytes_ = {};
   bool whole_ = true;
 };
 

@@ -54,7 +54,8 @@ void Host::AddMount(Share mount) {
 // An export that is async in one table is so now, or will be at the next `exportfs -r`.
 void Host::AddExport(Share share) {
   known.insert(Topic::kExports);
-  const std::string key = fmt::format("{} {} {}", share.source, share.target, share.Has("async"));
+  const std::string key =
+      fmt::format("{} {} {} {}", share.source, share.target, share.Has("async"), share.Has("rw"));
   if (!export_places.contains(key) && HasRoom(exports, "exports", *this)) {
     export_places[key] = exports.size();
     exports.push_back(std::move(share));

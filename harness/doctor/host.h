@@ -61,7 +61,7 @@ struct Share {
   std::string line;
   std::string listed;  // a mount's options as they were written, if that is all of them
   std::string type;    // of a mount: nfs or nfs4
-  std::string file;    // that has an export, if it is not /etc/exports
+  std::string file;    // that has an export, if that is known
 
   bool Has(const std::string& option) const { return options.contains(option); }
   std::string Get(const std::string& option) const { return Has(option) ? options.at(option) : ""; }
@@ -104,7 +104,7 @@ struct Host {
   std::vector<Share> mounts;
   std::vector<Share> exports;
   std::map<std::string, size_t> mount_places;   // in `mounts`, by target
-  std::map<std::string, size_t> export_places;  // in `exports`, by path, client and `async`
+  std::map<std::string, size_t> export_places;  // in `exports`, by what a check reads
   std::set<std::string> served;                 // the transports on which nfsd listens
   std::vector<uint64_t> free_blocks;
   int cpus = 0;

@@ -226,6 +226,7 @@ void MessageReader::TakePiece(std::string_view piece, bool may_continue) {
   saw_prefix_ = saw_prefix_ || prefix > 0;
   pending_.prefix = piece.substr(0, prefix);
   pending_.text = Unindented(piece.substr(prefix));
+  pending_.first_line = pending_.text.size();
 }
 
 void MessageReader::Flush() {

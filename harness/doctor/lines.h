@@ -23,10 +23,15 @@ struct Stamp {
 };
 
 struct Message {
-  std::string prefix;  // all that loggers put before the text
-  std::string text;    // wrapped lines are joined with no space between them
+  std::string prefix;                     // all that loggers put before the text
+  std::string text;                       // wrapped lines are joined with no space between them
+  size_t first_line = std::string::npos;  // its length in `text`
 
   Stamp When() const;
+  // In syslog, from anyone but the kernel. The text then starts with the host and the program.
+  bool FromAProgram() const {
+    return !prefix.empty() && std::string_view("]>:;").find(prefix.back()) == std::string::npos;
+  }
 };
 
 // Cuts a stream at LF, CRLF or CR, and leaves out empty lines.

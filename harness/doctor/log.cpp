@@ -173,21 +173,26 @@ bool LogReader::TakeHeader(const Message& message, const std::string& squeezed) 
 void LogReader::TakeEvent(const Message& message, const std::string& squeezed) {
   const auto has = [&](std::string_view phrase) { return squeezed.find(phrase) != kNone; };
   const auto quote = [&] { return message.text; };
+  Excerpt::Event kind = Excerpt::kBoot;
   if (has("notresponding") && (has("nfs:server") || has("NFS:server"))) {
     Note(facts_.nfs_timeouts, quote);
+    kind = Excerpt::kTimeout;
   } else if (has("multicastjoinfailed")) {
     Note(facts_.join_failures, quote);
+    kind = Excerpt::kJoin;
   } else if (has("portisdown:") && has("hasMTU")) {
     Note(facts_.small_underlay, quote);
+    kind = Excerpt::kUnderlay;
   } else if (has("RNR_RETRY_EXC") || has("RNRretrycounterexceeded")) {
     Note(facts_.rnr_exceeded, quote);
+    kind = Excerpt::kRnr;
   } else if (message.text.starts_with("Linux version ")) {
     boot_.Restart();
   } else if (!boot_.Take(message, squeezed)) {
     return;
   }
   recognised_ = true;
-  facts_.excerpt.AddEvent(message);
+  facts_.excerpt.AddEvent(kind, message);
 }
 
 void LogReader::TakeTraceLine(const Message& message, bool is_header) {

@@ -88,6 +88,20 @@ void MergeFabric(const Host& from, Host& into) {
   }
 }
 
+// Nothing shows that two files are of one host or one time, so neither's line overrules the
+// other's.
+void MergeMount(const Share& mount, Host& into) {
+  const auto risk = [](const Share& of) {
+    return std::tuple(of.Soft(), of.Transport(), of.Has("ro"));
+  };
+  const auto same = into.mount_places.find(mount.target);
+  if (same == into.mount_places.end() || risk(into.mounts[same->second]) == risk(mount)) {
+    into.AddMount(mount);
+  } else {
+    into.mounts.push_back(mount);
+  }
+}
+
 void Extend(const auto& from, auto& into) {
   into.insert(into.end(), from.begin(), from.end());
 }
@@ -119,7 +133,7 @@ void Merge(const Host& from, Host& into) {
   AppendLog(from.log, into.log);
   MergeFabric(from, into);
   for (const Share& mount : from.mounts) {
-    into.AddMount(mount);
+    MergeMount(mount, into);
   }
   for (const Share& share : from.exports) {
     into.AddExport(share);

@@ -73,9 +73,10 @@ std::string RemoveIntrFromFstab(const Share& mount) {
 
 // It joins continued lines, and then changes the option where it stands in a list of options.
 std::string ExportSync(const Share& share) {
-  const std::string script = fmt::format(
-      R"(:a;/\\$/{{N;ba}};/^\s*"?{}"?\s/{{:b;s/^(\s*\S+\s([^#]*[(,]|([^#]*\s)?-))async([,)]|\s|$)/\1sync\4/;tb}})",
-      PathPattern(share.source));
+  const std::string script =
+      fmt::format(R"(:a;/\\$/{{N;ba}};/^\s*"?{}"?\s/{{:b;s/^(\s*("[^"]*"|[^"[:space:]]\S*)\s)"
+                  R"(([^#]*[(,]|([^#]*\s)?-))async([,)]|\s|$)/\1sync\5/;tb}})",
+                  PathPattern(share.source));
   return ShellWords({"sed", "-i", "--follow-symlinks", "-E", script,
                      share.file.empty() ? "/etc/exports" : share.file}) +
          " && exportfs -ra";

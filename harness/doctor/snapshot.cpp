@@ -50,7 +50,13 @@ class Collector {
     }
     for (const std::string& pattern : LogPatterns()) {
       for (const fs::path& path : Expand(pattern)) {
-        Try(path, [&] { snapshot_.log_files[path] = RegularFile(path); });
+        Try(path, [&] {
+          // Such as syslog-ng.
+          if (!fs::is_directory(Within(root_, path)) ||
+              path.filename().native().find('-') == std::string::npos) {
+            snapshot_.log_files[path] = RegularFile(path);
+          }
+        });
       }
     }
     return std::move(snapshot_);

@@ -97,6 +97,7 @@ void ReadRoutes(const Text& table, Host& host) {
 }
 
 void ReadTableFile(const std::string& path, const std::string& content, Host& host) {
+  bool known = false;
   const auto read = [&](const Text& text) {
     if (path.ends_with("route")) {
       ReadRoutes(text, host);
@@ -105,7 +106,7 @@ void ReadTableFile(const std::string& path, const std::string& content, Host& ho
         host.served.insert(line.words[0]);
       }
     } else {
-      ReadTables(text, host);
+      known |= ReadTables(text, host);
     }
   };
   TableSplitter splitter(read);
@@ -114,6 +115,10 @@ void ReadTableFile(const std::string& path, const std::string& content, Host& ho
   if (splitter.overlong()) {
     host.unread.push_back(
         fmt::format("{} has a line of over {}", path, FormatSize(LineSplitter::kLongestLine)));
+  }
+  // These always have rows. Others may have only a heading.
+  if (!known && !content.empty() && RE2::FullMatch(path, "proc/(buddyinfo|mounts|net/snmp)")) {
+    host.unread.push_back(path + " was not read: it is not as the kernel writes it");
   }
   if (path.ends_with("exports")) {
     host.known.insert(Topic::kExports);
@@ -124,16 +129,20 @@ void ReadTableFile(const std::string& path, const std::string& content, Host& ho
 void NoteExportFiles(const Files& files, Host& host) {
   std::map<std::string, std::string> homes;
   for (const auto& [path, content] : files) {
-    if (path.starts_with("etc/exports.d/")) {
+    if (path.starts_with("etc/exports")) {
       Host own;
       ReadTableFile(path, content, own);
       for (const Share& share : own.exports) {
-        homes[share.source] = "/" + path;
+        if (share.Has("async")) {
+          homes.try_emplace(share.source, "/" + path);
+          homes.try_emplace(share.source + " " + share.target, "/" + path);
+        }
       }
     }
   }
   for (Share& share : host.exports) {
-    share.file = homes[share.source];
+    const auto exact = homes.find(share.source + " " + share.target);
+    share.file = exact != homes.end() ? exact->second : homes[share.source];
   }
 }
 

@@ -40,6 +40,10 @@ bool ReadMount(const Line& line, Host& host) {
   if (line.words.size() < 4 ||
       (!RE2::FullMatch(line.text, listed, &mount.source, &mount.target, &type, &options) &&
        !RE2::FullMatch(line.text, table, &mount.source, &mount.target, &type, &options, &pass))) {
+    if (line.words.size() > 3 && line.words[0][0] != '#' && line.words[1][0] == '/' &&
+        (line.words[2] == "nfs" || line.words[2] == "nfs4") && host.unread.size() < 100) {
+      host.unread.push_back("the line that mounts " + line.words[1] + " was not understood");
+    }
     return false;
   }
   if (Lower(type) == "nfs" || Lower(type) == "nfs4") {
@@ -63,7 +67,7 @@ bool ReadMount(const Line& line, Host& host) {
 // exports, etab, /proc/fs/nfsd/exports, and what `exportfs -v` prints on one line or two. `path` is
 // that of the line before, if this one has none.
 bool ReadExport(const Line& line, const std::string& path, Host& host) {
-  static const RE2 client(R"(([^\s()]*)\(([a-zA-Z][\w,=:./@ -]*)\))");
+  static const RE2 client(R"(([^\s()]*)\(([a-zA-Z][^()]*)\))");
   const std::string quote =
       WithoutComment(path.empty() ? line.text : path + " " + line.text).substr(0, kLongestExport);
   std::string source = path;

@@ -91,10 +91,7 @@ ExitCode Wait(const DoctorOptions& options) {
   const fs::path root = options.root.empty() ? "/" : options.root;
   const Stopwatch waited;
   const bool ready = doctor::WaitForLink(root, options.wait, ParseDuration(options.timeout));
-  const std::string trouble =
-      ready ? ""
-            : LinkTrouble(HostOf(options.root.empty() ? doctor::TakeLiveSnapshot()
-                                                      : doctor::TakeSnapshot(root)));
+  const std::string trouble = ready ? "" : LinkTrouble(HostOf(doctor::LoadRoot(options.root)));
   if (options.json) {
     const nlohmann::json answer = {{"link", options.wait},
                                    {"ready", ready},
@@ -117,7 +114,7 @@ ExitCode DoctorCommand(const DoctorOptions& options) {
     return Wait(options);
   }
   if (!options.collect.empty()) {
-    const Snapshot snapshot = doctor::LoadRoot(options.root);
+    Snapshot snapshot = doctor::LoadRoot(options.root);
     const size_t files = WriteBundle(snapshot, options.collect);
     std::ranges::for_each(snapshot.unread, Say);
     Say(

@@ -36,7 +36,7 @@ bool ScanFile(const fs::path& copy_path, std::optional<uint64_t> least, FileSumm
               const FindingSink& sink) {
   Reader reader(file.path);
   std::optional<Reader> copy;
-  if (!copy_path.empty() && fs::exists(copy_path)) {
+  if (!copy_path.empty() && fs::exists(copy_path) && !fs::equivalent(copy_path, file.path)) {
     copy.emplace(copy_path);
   } else if (!copy_path.empty()) {
     file.note = "it has no copy, so it is judged by its shape";

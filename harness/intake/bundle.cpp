@@ -46,25 +46,24 @@ std::string WithoutCredentials(std::string text) {
   return text;
 }
 
-Files ContentOf(const Snapshot& snapshot) {
+Files ContentOf(Snapshot& snapshot) {
   Files files;
   for (const auto& [path, content] : snapshot.tables) {
     const bool shares = RE2::PartialMatch(path, "(fstab|mounts|mountstats|exports|etab)$");
     files[path] = shares ? WithoutCredentials(NfsLinesOf(path, content)) : content;
   }
-  std::vector<std::string> unread = snapshot.unread;
   for (const auto& [path, facts] : snapshot.logs) {
     std::string name = path;
     RE2::Replace(&name, R"(\.(gz|xz|zst|bz2|lz4)$)", "");
     files[name] += WithoutCredentials(facts.excerpt.text());
     if (!facts.excerpt.whole()) {
-      unread.push_back(
+      snapshot.unread.push_back(
           fmt::format("{} has more than {} of one kind of message, and the bundle "
                       "has only the first",
                       path, FormatSize(Excerpt::kMostBytesOfAKind)));
     }
   }
-  for (const std::string& note : unread) {
+  for (const std::string& note : snapshot.unread) {
     files[kUnread] += note + "\n";
   }
   return files;
@@ -72,7 +71,7 @@ Files ContentOf(const Snapshot& snapshot) {
 
 }  // namespace
 
-size_t WriteBundle(const Snapshot& snapshot, const fs::path& path) {
+size_t WriteBundle(Snapshot& snapshot, const fs::path& path) {
   const Files files = ContentOf(snapshot);
   const Fd fd(::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
   if (!fd) {
@@ -113,10 +112,15 @@ Snapshot ReadBundle(ByteSource tar, const std::string& name) {
     const std::string path = entry.path.ends_with('/') ? entry.path + "." : entry.path;
     const bool log = MatchesAny(LogPatterns(), path);
     if (!log && !MatchesAny(TablePatterns(), path)) {
+      if (path.find('/') == std::string::npos && path != "." && snapshot.unread.size() < 100) {
+        snapshot.unread.push_back(path + " was not read: unpack the archive, and name it");
+      }
       return;
     }
     count(512);
-    if (entry.is_link) {
+    if (!path.ends_with('.') && (snapshot.tables.contains(path) || snapshot.logs.contains(path))) {
+      snapshot.unread.push_back(path + " is in the archive twice, and was read once");
+    } else if (entry.is_link) {
       snapshot.unread.push_back(path + " was not read: it is a link, so unpack the archive");
     } else if (log) {
       AddLog(
@@ -135,14 +139,16 @@ Snapshot ReadBundle(ByteSource tar, const std::string& name) {
 void AddLog(const std::string& path, const std::function<ByteSource()>& open, Snapshot& snapshot) {
   LogReader log(snapshot.logs[path]);
   bool begun = false;
-  bool binary = false;
+  bool blank = true;
   try {
     const ByteSource next = Decompressed(open(), path);
     for (std::string_view bytes = next(); !bytes.empty(); bytes = next()) {
-      binary = binary || (!std::exchange(begun, true) && bytes.find('\0') != bytes.npos);
+      // Debian's installer leaves this in var/log/dmesg.
+      blank =
+          !std::exchange(begun, true) && (Trim(bytes).empty() || bytes.starts_with("(Nothing has"));
       log.Feed(bytes);
     }
-    Require(log.Finish() || !binary, "it is not text, nor compressed in a known way");
+    Require(log.Finish() || blank, "it is not a log, nor compressed in a known way");
   } catch (const Error& error) {
     ThrowIfInterrupted();
     log.Finish();

@@ -7,8 +7,8 @@
 namespace fraglab::doctor {
 
 // With only what a check reads, and for its owner alone. Refuses to replace a file.
-// Returns the number of files in it.
-size_t WriteBundle(const Snapshot& snapshot, const fs::path& path);
+// Returns the number of files in it. What it has no room for is added to `snapshot.unread`.
+size_t WriteBundle(Snapshot& snapshot, const fs::path& path);
 // Any tar file of a host's root will do. Throws BadInput.
 Snapshot ReadBundle(ByteSource tar, const std::string& name);
 

@@ -12,8 +12,11 @@ namespace {
 using Group = std::vector<const Input*>;
 
 bool AreOfTwoHosts(const Input& one, const Input& other) {
-  return &one != &other &&
-         (one.path.filename() == other.path.filename() || Contradict(one.host, other.host));
+  // As n1/dmesg and n2/dmesg, but not as etc/exports and proc/fs/nfsd/exports.
+  const bool namesakes = one.path.filename() == other.path.filename() &&
+                         (one.host.known.contains(Topic::kLog) ||
+                          std::ranges::distance(one.path) == std::ranges::distance(other.path));
+  return &one != &other && (namesakes || Contradict(one.host, other.host));
 }
 
 bool IsContested(const Input& input, const Group& others) {
@@ -44,7 +47,7 @@ void AddHosts(const Group& inputs, std::vector<Host>& hosts) {
       return std::ranges::any_of(own, [&](const Input* file) { return IsContested(*file, among); });
     };
     if (has_contested(inputs) && !has_contested(files)) {
-      apart[folder.empty() ? "." : folder] = files;
+      std::ranges::copy(files, std::back_inserter(apart[folder.empty() ? "." : folder]));
       continue;
     }
     for (const Input* file : files) {
@@ -70,6 +73,9 @@ void AddHosts(const Group& inputs, std::vector<Host>& hosts) {
 }  // namespace
 
 std::vector<Host> HostsOf(std::vector<Input> inputs) {
+  for (Input& input : inputs) {
+    input.path = input.path.lexically_normal();
+  }
   const auto order = [](const Input& input) { return std::pair(!input.whole_host, input.path); };
   std::ranges::sort(inputs, {}, order);
   inputs.erase(std::ranges::unique(inputs, {}, order).begin(), inputs.end());

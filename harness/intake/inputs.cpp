@@ -87,6 +87,15 @@ Input ReadInput(const std::string& name) {
   if (magic.starts_with("ustar\0"sv) || magic.starts_with("ustar  \0"sv)) {
     return {shown, true, HostOf(OfAHost(ReadBundle(all, shown), shown))};
   }
+  // Whatever text shows through such a file is not all that it holds.
+  for (const std::string_view packed : {"PK\3\4"sv, "7z\xbc\xaf"sv, "Rar!"sv, "LPKSHHRH"sv}) {
+    if (head.starts_with(packed)) {
+      return {shown,
+              false,
+              {.unread = {shown +
+                          " is an archive or a binary journal: unpack it, or export it as text"}}};
+    }
+  }
   return {shown, false, ReadLooseFile(all, shown)};
 }
 

@@ -41,11 +41,13 @@ void History::Wrote(uint64_t writer, uint64_t step, bool ok) {
     throw BadInput("this step is out of turn, so lines are missing or doubled");
   }
   if (!ok) {
+    failed_ = true;
     log.Settle(Fate::kReported);
   }
 }
 
 void History::Synced(uint64_t writer, bool ok) {
+  failed_ |= !ok;
   LogOf(writer).Settle(ok ? Fate::kSilent : Fate::kReported);
 }
 
@@ -58,14 +60,15 @@ Expected History::At(uint64_t offset) const {
     const uint64_t writer = position % plan_.writers;
     const uint64_t step = position / plan_.writers;
     const bool now = step < current_[writer].steps;
+    const bool stopped = ended_ && failed_;
     expected.reached = now || (passes_ > 1 && !plan_.truncate);
     if (expected.reached) {
       const uint64_t recorded = passes_ - (now ? 1 : 2);
-      if (ended_ || recorded == expected.generation) {
+      if (stopped || recorded == expected.generation) {
         expected.generation = recorded;
         expected.fate = (now ? current_ : previous_)[writer].FateOf(step);
       }
-    } else if (ended_) {
+    } else if (stopped) {
       expected.content = Expected::Content::kZeros;
     }
   } else if (!plan_.holes) {

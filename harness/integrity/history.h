@@ -33,7 +33,8 @@ class History {
   // Whether there is a journal, and it stops before its last line.
   bool cut_short() const { return passes_ > 0 && !ended_; }
   // `offset` is below the plan's size. A journal that was cut short cannot be told from that of a
-  // writer who died, so it excuses nothing: the finished file is expected.
+  // writer who died, so it excuses nothing: the finished file is expected. Nor does one that ends
+  // early for no reason.
   Expected At(uint64_t offset) const;
 
  private:
@@ -56,6 +57,7 @@ class History {
   WritePlan plan_;
   uint64_t passes_ = 0;
   bool ended_ = false;
+  bool failed_ = false;  // a writer stops early only after a call has
   std::vector<Log> current_;
   std::vector<Log> previous_;
 };

@@ -68,7 +68,7 @@ void Prune(const fs::path& folder, size_t keep) {
   const FileLock lock(folder / "prune.lock");
   std::vector<std::pair<fs::file_time_type, fs::path>> entries;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-    if (!entry.path().has_extension()) {
+    if (!entry.path().has_extension() && IsCacheEntry(folder.parent_path(), entry)) {
       entries.emplace_back(entry.last_write_time(), entry.path());
     }
   }

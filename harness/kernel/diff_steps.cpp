@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 
+#include "util/error.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -44,7 +45,7 @@ size_t SkipHunk(const std::vector<std::string_view>& lines, size_t at) {
   return at;
 }
 
-std::vector<FileDiff> FileDiffs(std::string_view patch) {
+std::vector<FileDiff> FileDiffs(std::string_view patch, const std::string& name) {
   const std::vector<std::string_view> lines = Lines(patch);
   std::vector<FileDiff> diffs;
   bool new_commit = false;
@@ -63,6 +64,10 @@ std::vector<FileDiff> FileDiffs(std::string_view patch) {
       diffs.back().has_names = true;
     } else if (line.starts_with("@@ ")) {
       i = SkipHunk(lines, i);
+    } else if (i > 0 && ((line == "***************" && lines[i - 1].starts_with("--- ")) ||
+                         (!diffs.empty() && !new_commit && Trim(line).starts_with("@@ -") &&
+                          Trim(lines[i - 1]).starts_with("+++ ")))) {
+      throw BadInput(name + " has a context diff or an indented one: make it again with `diff -u`");
     } else if (line.starts_with("Subject: ") || line.starts_with("commit ")) {
       new_commit = true;
     } else if (!diffs.empty() && line.starts_with("rename from ")) {
@@ -76,10 +81,10 @@ std::vector<FileDiff> FileDiffs(std::string_view patch) {
 
 }  // namespace
 
-std::vector<std::string_view> StepsOf(std::string_view patch) {
+std::vector<std::string_view> StepsOf(std::string_view patch, const std::string& name) {
   std::vector<std::string_view> steps;
   std::set<std::string> changed;
-  for (const FileDiff& diff : FileDiffs(patch)) {
+  for (const FileDiff& diff : FileDiffs(patch, name)) {
     if (!changed.empty() && (diff.new_commit || changed.contains(diff.source))) {
       steps.push_back(patch.substr(0, diff.begin - patch.data()));
       patch.remove_prefix(steps.back().size());

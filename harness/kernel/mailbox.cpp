@@ -16,7 +16,9 @@ void ReadSubject(Mail& mail) {
       R"(^(?:\[[^\]]*\] *)*\[(?:[^\]]*[^\d.\]])?(\d{1,4})/(\d{1,4})(?:[^\d.\]][^\]]*)?\])");
   static const RE2 version(R"((?i)^(?:\[[^\]]*\] *)*\[[^\]]*(?:\b|PATCH)v(\d{1,3})[\] ,])");
   mail.title = mail.subject;
-  if (std::string re, other; RE2::PartialMatch(mail.subject, prefix, &re, &other)) {
+  mail.tagged = RE2::PartialMatch(mail.subject, R"((?i)^(?:\[[^\]]*\] *)*\[[^\]]*(?:PATCH|RFC))");
+  if (std::string re, other;
+      RE2::PartialMatch(mail.subject, prefix, &re, &other) && !(mail.tagged && re.empty())) {
     mail.prefix = re.empty() ? other : "Re";
     RE2::Replace(&mail.title, R"(^(\[[^\]]*\] *)*[^\[]*(:|：) *\[)", "[");
   }

@@ -10,8 +10,9 @@ struct Mail {
   std::string title;   // the subject without its prefixes and tags
   std::string prefix;  // such as "Re" or "AW"
   int version = 1;
-  size_t number = 0;  // of "[PATCH number/total]"
-  size_t total = 0;   // 0: it has no number
+  size_t number = 0;    // of "[PATCH number/total]"
+  size_t total = 0;     // 0: it has no number
+  bool tagged = false;  // the subject starts with [PATCH] or [RFC]
   bool threaded = false;
   Patch patch;
 

@@ -44,7 +44,7 @@ void UnlockIndex(const WorkTree& work) {
 Series InSteps(const Series& entries) {
   Series series;
   for (const Patch& entry : entries) {
-    std::vector<std::string_view> steps = StepsOf(entry.text);
+    std::vector<std::string_view> steps = StepsOf(entry.text, entry.path);
     if (entry.reversed) {
       std::ranges::reverse(steps);
     }

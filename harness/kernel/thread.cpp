@@ -22,7 +22,7 @@ bool IsTalk(const Mail& mail, const Mails& all) {
   });
   if (!HasDiff(mail.patch.text)) {
     // Any other is a patch that was cut short.
-    return !mail.prefix.empty() || mail.total == 0 || (echoes && !mail.IsCover());
+    return !mail.prefix.empty() || (mail.total == 0 && !mail.tagged) || (echoes && !mail.IsCover());
   }
   // A forwarded patch has a prefix too.
   return mail.prefix == "Re" || (!mail.prefix.empty() && (echoes || mail.threaded));
@@ -44,6 +44,13 @@ Mails WithoutTalk(const Mails& mails) {
   return kept;
 }
 
+// As 0001-a.patch and 0001-b.patch do.
+bool ShareAPlace(const Mail& one, const Mail& other) {
+  const std::string place = one.patch.path.filename().native().substr(0, 5);
+  return RE2::FullMatch(place, R"(\d{4}-)") &&
+         other.patch.path.filename().native().starts_with(place);
+}
+
 // With `one_thread`, a new version may have a new title.
 void RequireOneVersion(const Mails& mails, bool one_thread, const fs::path& source) {
   for (auto later = mails.begin(); later != mails.end(); ++later) {
@@ -54,9 +61,11 @@ void RequireOneVersion(const Mails& mails, bool one_thread, const fs::path& sour
       const bool loose = earlier.total == 0 || later->total == 0;
       const bool same_title = !earlier.title.empty() && earlier.title == later->title;
       if (earlier.version == later->version) {
-        return same_title && one_thread && loose && later->threaded;
+        return same_title && one_thread && loose &&
+               (later->threaded || earlier.subject != later->subject);
       }
-      return same_title || (one_thread && loose && (earlier.threaded || later->threaded));
+      return same_title || (!one_thread && ShareAPlace(earlier, *later)) ||
+             (one_thread && loose && (earlier.threaded || later->threaded));
     });
     Require(replaced == later,
             fmt::format("{} has two versions, '{}' and '{}': keep one version, or {}",
@@ -157,9 +166,15 @@ Series SeriesOfFiles(const std::vector<fs::path>& files, const fs::path& source)
   }
   Require(rerolls.size() < 2, fmt::format("{} has several versions, {}: keep one version, or {}",
                                           source.string(), fmt::join(rerolls, " and "), kListThem));
+  // Saved mails may be any of a thread's. A file that is called a patch was picked on purpose.
+  if (files.front().filename().native().find(".eml") != std::string::npos) {
+    all = WithoutTalk(all);
+  }
   RequireOneVersion(all, false, source);
-  if (std::ranges::all_of(all, NamedByItsNumber)) {
-    WholePosting(all, source);
+  Mails numbered = all;
+  std::erase_if(numbered, [](const Mail& mail) { return mail.total == 0; });
+  if (std::ranges::all_of(numbered, NamedByItsNumber)) {
+    WholePosting(numbered, source);
   } else if (const auto cover = std::ranges::find_if(all, &Mail::IsCover); cover != all.end()) {
     Mails posting = all;
     std::erase_if(posting, [&](const Mail& mail) { return mail.total != cover->total; });

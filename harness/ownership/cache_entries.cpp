@@ -5,10 +5,9 @@
 #include <algorithm>
 
 namespace fraglab {
-namespace {
 
 // Paths from the top of the cache. Whatever adds a kind of entry must add it here.
-bool IsEntry(const fs::path& cache, const fs::path& path) {
+bool IsCacheEntry(const fs::path& cache, const fs::path& path) {
   static const RE2 named(
       R"((kernels|images|snapshots|packages)/([\da-f]{32}(\.lock|\.use|\.draft)?|prune\.(lock|trash)))"
       R"(|workspaces/.+-[\da-f]{8}-[\da-f]{8}(\.lock|\.draft)?)"
@@ -30,14 +29,12 @@ bool IsEntry(const fs::path& cache, const fs::path& path) {
   return RE2::FullMatch(name, named);
 }
 
-}  // namespace
-
 std::vector<fs::path> CacheEntries(const fs::path& cache) {
   std::vector<fs::path> entries;
   for (fs::recursive_directory_iterator entry(cache, fs::directory_options::skip_permission_denied),
        end;
        entry != end; ++entry) {
-    const bool ours = IsEntry(cache, *entry);
+    const bool ours = IsCacheEntry(cache, *entry);
     if (ours) {
       entries.push_back(*entry);
     }

@@ -8,6 +8,7 @@
 
 namespace fraglab {
 
+bool IsCacheEntry(const fs::path& cache, const fs::path& path);
 // Each is ours with all that it holds. The cache's own lock is not among them.
 std::vector<fs::path> CacheEntries(const fs::path& cache);
 

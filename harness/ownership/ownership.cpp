@@ -45,8 +45,10 @@ bool IsMadeAs(const fs::path& path, Product product) {
     case Product::kTrial:
       return path.extension() == ".json" && LoadTrial(path).id + ".json" == name;
     case Product::kConsole:
-      // A guest may print anything.
-      return RE2::FullMatch(name, R"(((client|server)(\.first-try)?|(kunit|kselftest)-.+)\.log)");
+      return RE2::FullMatch(
+                 (path.parent_path().filename() / name).native(),
+                 R"((.+-\d+(-mtu\d+)?/(client|server)(\.first-try)?|consoles/(kunit|kselftest)-.+)\.log)") &&
+             Begins(path, R"((\[ *[\d.]+\] *)?Linux version \S+ \(fraglab@)");
     case Product::kLock:
     case Product::kLatestLink:
       break;
@@ -63,6 +65,9 @@ bool IsJournalOf(const fs::path& journal, const fs::path& file) {
     return false;
   }
   Reader reader(file);
+  if (!reader.HasData(0, reader.size())) {
+    return true;  // all of it was lost
+  }
   const std::optional<WritePlan> plan = Identify(reader);
   return plan && Begins(journal,
                         fmt::format(".*\nplan seed {} size {} ", plan->file.seed, plan->file.size));

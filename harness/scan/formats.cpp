@@ -15,11 +15,11 @@ struct Signature {
 };
 
 constexpr ZeroFormat kImage{"a disk image", true};
-constexpr ZeroFormat kCpio{"a cpio archive"};
+constexpr ZeroFormat kCpio{.name = "a cpio archive", .tight = true};
 constexpr ZeroFormat kAr{"an ar archive"};
 
 constexpr std::array kSignatures = {
-    Signature{257, "ustar", {"a tar archive"}},
+    Signature{257, "ustar", {.name = "a tar archive", .tight = true}},
     Signature{0, "\177ELF\2\1\1\0\0\0\0\0\0\0\0\0\4\0"sv, {"a core dump", true}},
     Signature{0, "\177ELF", {"an ELF file"}},
     Signature{0, "SQLite format 3\0"sv, {"an SQLite database", true}},
@@ -73,7 +73,8 @@ bool HasBinaryHeader(std::string_view sample) {
 }
 
 // In UTF-16, or in a list from `find -print0`, NULs outnumber the lines.
-bool IsTextButForNuls(std::string_view sample) {
+bool IsTextButForNuls(const Window& window) {
+  const std::string_view sample = window.bytes;
   size_t letters = 0;
   size_t controls = 0;
   size_t foreign = 0;
@@ -84,13 +85,17 @@ bool IsTextButForNuls(std::string_view sample) {
     gaps += byte == 0 && last != 0 ? 1 : 0;
     letters += byte != 0 ? 1 : 0;
     controls += byte != 0 && IsControl(byte) ? 1 : 0;
-    foreign += byte >= 0x80 ? 1 : 0;
+    foreign += byte >= 0xf8 ? 1 : 0;
     lines += byte == '\n' || byte == '\r' ? 1 : 0;
     last = byte;
   }
   // Minified JSON has no lines, and nor has a flash image that is nearly all 0xff.
   const size_t allowed = std::max(lines, 10 * foreign < letters ? letters / 512 : 0);
-  return allowed > 0 && gaps <= allowed && 256 * controls <= letters;
+  if (allowed == 0) {
+    return window.offset == 0 && gaps == 1 && letters >= 16 && letters + 4 <= sample.size() &&
+           controls + foreign == 0;
+  }
+  return gaps <= allowed && 256 * controls <= letters;
 }
 
 // From the first byte that is not zero. A loss there may be of any length.
@@ -117,7 +122,7 @@ FileNature NatureOf(Reader& reader) {
     }
   });
   if (!nature.written) {
-    const bool text = IsTextButForNuls(sample.bytes) && !HasBinaryHeader(sample.bytes);
+    const bool text = IsTextButForNuls(sample) && !HasBinaryHeader(sample.bytes);
     nature.format = FindZeroFormat(reader);
     nature.text = text && nature.format == nullptr;
   }

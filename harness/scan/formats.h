@@ -13,6 +13,8 @@ struct ZeroFormat {
   std::string_view name;
   // It has empty pages right next to full ones, so no shape tells a lost write.
   bool free_pages = false;
+  // It pads by less than a page, and its members are any files.
+  bool tight = false;
 };
 
 // At most one is set.

@@ -18,13 +18,15 @@ void Scan(Reader& file, Reader* copy, std::optional<uint64_t> least, const Findi
     return;
   }
   const FileNature nature = NatureOf(file);
-  FindZeroRuns(file, least.value_or(nature.text || nature.written ? 1 : kUsualLeast),
-               [&](const Damage& run) {
-                 const Finding finding = JudgeShape(beside, nature, run);
-                 if (least || finding.suspect() || run.length >= kUsualLeast) {
-                   sink(finding);
-                 }
-               });
+  const bool any_length = nature.text || nature.written;
+  const uint64_t searched = any_length ? 1 : nature.format != nullptr ? kUsualLeast : kLongRun;
+  FindZeroRuns(file, least.value_or(searched), [&](const Damage& run) {
+    const bool listed = least || run.length >= kUsualLeast;
+    if (const Finding finding = JudgeShape(beside, nature, run, !listed && !any_length);
+        listed || finding.suspect()) {
+      sink(finding);
+    }
+  });
 }
 
 }  // namespace fraglab

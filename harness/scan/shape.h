@@ -5,7 +5,11 @@
 
 namespace fraglab {
 
-// Ranks a hole or a run of zeros by the kind of file, and by the data at its edges.
-Finding JudgeShape(Reader& reader, const FileNature& nature, const Damage& run);
+// From this length, the data around a run can show that it is text, whatever the rest of the file.
+inline constexpr uint64_t kLongRun = 512;
+
+// Ranks a hole or a run of zeros by the kind of file, and by the data at its edges. A `brief` run
+// is below the length that was asked for, and so is suspect only in text.
+Finding JudgeShape(Reader& reader, const FileNature& nature, const Damage& run, bool brief);
 
 }  // namespace fraglab

@@ -24,6 +24,7 @@ class ArchiveReader {
           archive_read_support_filter_lz4, archive_read_support_format_empty, support_format}) {
       support(handle_.get());
     }
+    archive_read_set_format_option(handle_.get(), "tar", "read_concatenated_archives", "1");
     Checked(archive_read_open(handle_.get(), this, nullptr, Pull, nullptr));
   }
 

@@ -204,7 +204,8 @@ TEST(Bundle, HoldsWhatTheFolderDid) {
     }
   }
   ASSERT_EQ(LoadRoot(root).tables, files);
-  WriteBundle({files}, dir.path() / "bundle");
+  Snapshot snapshot{files};
+  WriteBundle(snapshot, dir.path() / "bundle");
   EXPECT_EQ(LoadRoot(dir.path() / "bundle").tables, files);
   EXPECT_EQ(Troubles(HostOf({files})), "driver-missing port-errors");
   EXPECT_EQ(Diagnose(HostOf({files})).findings[0].evidence, "no driver for PCI device a");

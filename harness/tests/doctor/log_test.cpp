@@ -199,7 +199,7 @@ TEST(Log, AnExcerptGivesWhatItsLogDid) {
       all += log + "Aug 24 10:00:01 n1 CRON[7]: (root) CMD (backup --key hunter2)\n";
     }
   }
-  EXPECT_EQ(Read(Read(all).excerpt.text()).failures, Read(all).failures);
+  EXPECT_EQ(Read(Read(all).excerpt.text()).by_path[0].count, Read(all).by_path[0].count);
   EXPECT_EQ(Read(all).excerpt.text().find("hunter2"), std::string::npos);
 }
 

@@ -63,6 +63,25 @@ TEST_F(DoctorInput, ABundleHoldsOnlyWhatACheckReads) {
   EXPECT_EQ(Fraglab({"doctor", "b.tgz"}).out, direct);
 }
 
+TEST_F(DoctorInput, AProgramsLineIsNoEvidenceForABundle) {
+  const std::string at = "Aug 24 10:00:01 n1 ";
+  Given("node/var/log/syslog",
+        send_ + at + R"(app[7]: {"key":"hunter2","at":"10:00+00:00"})" + "\n" + at +
+            "CRON[1]: CMD (dump -phunter2 || logger nfs: server not responding)\n" + at +
+            "mount[3]: mount.nfs: Connection timed out\nexport KEY hunter2\n");
+  Said({"doctor", "--root", "node", "--collect", "b.tgz"}, 0);
+  EXPECT_THAT(Sh("tar -xOf b.tgz"), AllOf(HasSubstr("timed out"), Not(HasSubstr("hunter2"))));
+}
+
+TEST_F(DoctorInput, NoFileHidesAnothersFinding) {
+  Given("a", "s:/x /data nfs hard,proto=rdma,addr=192.0.2.1 0 0\n/srv c(ro,async)\n");
+  Given("b", "s:/x /data nfs soft,udp 0 0\n/srv c(rw,async)\n");
+  Given("c", "s:/x /data nfs hard 0 0\n");
+  EXPECT_THAT(Said({"doctor", "a", "b"}, 1),
+              AllOf(HasSubstr("[soft-mount]"), HasSubstr("[async-export]")));
+  EXPECT_THAT(Said({"doctor", "b", "./c"}, 1), HasSubstr("[soft-mount]"));
+}
+
 TEST_F(DoctorInput, AnAbsoluteLinkLeadsIntoTheRoot) {
   Given("node/data/log/syslog", send_);
   Sh("mkdir node/var; ln -s /data/log node/var/log");

@@ -72,7 +72,9 @@ TEST(Journal, OneThatIsCutShortExcusesOnlyWhatIsPastTheEndOfTheFile) {
   const std::string events = kFirstPass + "write 0 0 ok\n";
   const std::string content = Generation(1).substr(0, 2500) + Generation(0).substr(2500);
   EXPECT_EQ(Check(events + "write 0", content), (Ranges{{2500, 1500, kStale, kUnknown}}));
-  EXPECT_EQ(Check(events + "end\n", content), (Ranges{{1000, 1500, kForeign, kSilent}}));
+  EXPECT_EQ(Check(events + "end\n", content), (Ranges{{2500, 1500, kStale, kUnknown}}));
+  EXPECT_EQ(Check(events + "close 0 EIO\nend\n", content),
+            (Ranges{{1000, 1500, kForeign, kSilent}}));
   EXPECT_EQ(Check("write 0 0 ok\n", Generation(1)), Ranges{});
   EXPECT_EQ(Check("write 0 0 ok\n", Generation(1).substr(0, 2500)), Ranges{});
 }

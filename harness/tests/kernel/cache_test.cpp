@@ -179,19 +179,21 @@ TEST_F(Cache, AnOrphanOfAKilledBuildKeepsItsLock) {
 }
 
 TEST_F(Cache, DropsTheOldestEntriesUnlessInUse) {
-  const auto age = [&](const std::string& name, int hours) {
-    fs::create_directories(At("pile/" + name));
-    fs::last_write_time(At("pile/" + name),
-                        fs::file_time_type::clock::now() - std::chrono::hours(hours));
+  const auto entry = [&](char digit) { return At("images/" + std::string(32, digit)); };
+  const auto age = [&](const fs::path& path, int hours) {
+    fs::create_directories(path);
+    fs::last_write_time(path, fs::file_time_type::clock::now() - std::chrono::hours(hours));
   };
-  ProduceRecent(At("pile/used"), 2, [](const fs::path&) {});
-  age("used", 3);
-  age("old", 2);
-  age("recent", 1);
-  ProduceRecent(At("pile/new"), 2, [](const fs::path&) {});
-  EXPECT_TRUE(fs::exists(At("pile/used")));
-  EXPECT_TRUE(fs::exists(At("pile/recent")));
-  EXPECT_FALSE(fs::exists(At("pile/old")));
+  ProduceRecent(entry('3'), 2, [](const fs::path&) {});
+  age(At("images/mine"), 4);
+  age(entry('3'), 3);
+  age(entry('2'), 2);
+  age(entry('1'), 1);
+  ProduceRecent(entry('0'), 2, [](const fs::path&) {});
+  EXPECT_TRUE(fs::exists(At("images/mine")));
+  EXPECT_TRUE(fs::exists(entry('3')));
+  EXPECT_TRUE(fs::exists(entry('1')));
+  EXPECT_FALSE(fs::exists(entry('2')));
 }
 
 TEST_F(Cache, ConfiguresAgainUnlessOnlyCChanged) {

@@ -52,6 +52,15 @@ TEST_F(Mailbox, AThreadGivesItsPatchesInOrder) {
   EXPECT_EQ(Build("patched").key, kernel.key);
 }
 
+TEST_F(Mailbox, NoPatchIsTakenForTalk) {
+  const std::string half = Mail("[PATCH] go halfway", Diff("unfixed", "half"));
+  Given(half + Mail("[PATCH] ipv6: do as [RFC 8200] says", Diff("half", "fixed"),
+                    "In-Reply-To: <1@localhost>\n"));
+  EXPECT_EQ(Vmlinux("patched"), kPatched);
+  Given(half + Mail("[PATCH] finish", "This was cut off.\n---\n"));
+  EXPECT_THROW(Build("patched"), Error);
+}
+
 TEST_F(Mailbox, AFolderNeedsNoList) {
   Put("out/0000-cover-letter.patch", cover_);
   Put("out/0001-a.patch", first_);

@@ -84,6 +84,11 @@ TEST_F(Scanning, SuspectsPagesCutOutOfDataAndNotPadding) {
   EXPECT_FALSE(Suspect(Zeroed(data_, 0, 1), 1));
 }
 
+TEST_F(Scanning, MoreLossHidesNone) {
+  EXPECT_TRUE(Suspect(Zeroed(Zeroed(data_, 100'001, 64'000), 166'001, 64'000)));
+  EXPECT_TRUE(Suspect(Zeroed(data_, 50'001, data_.size() - 50'001)));
+}
+
 TEST_F(Scanning, SuspectsAnyRunInText) {
   EXPECT_TRUE(Suspect(Zeroed(std::string(9000, 't'), 1234, 37), 8));
   EXPECT_FALSE(Suspect(Zeroed(data_, 1234, 37), 8));

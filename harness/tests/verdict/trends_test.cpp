@@ -16,6 +16,7 @@ Trend TrendOf(const std::vector<std::string>& nights, const std::string& variant
     for (Trial& trial : run.trials) {
       trial.signature = "BUG";
     }
+    run.night.plan = "demo";
     summaries.push_back(Summarize(run, ""));
   }
   for (const TrendRow& row : Trends(summaries)) {
