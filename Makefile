@@ -42,7 +42,7 @@ deb:
 static:
 	@scripts/setup static
 	@test -f build/static/build.ninja || cmake -S harness -B build/static -G Ninja -DFRAGLAB_STATIC=ON
-	cmake --build build/static --target fraglab-node
+	cmake --build build/static --target fraglab-standalone
 
 test-quick:
 	$(call build,build,unit-tests e2e-cli)

@@ -17,7 +17,7 @@ cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH FRAGLAB_SOURCE_DIR)
 
 find_package(GTest REQUIRED)
 find_package(PkgConfig REQUIRED)
-option(FRAGLAB_STATIC "Only for fraglab-node, in a build folder of its own")
+option(FRAGLAB_STATIC "Only for fraglab-standalone, in a build folder of its own")
 if(FRAGLAB_STATIC)
   set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
   set(PKG_CONFIG_ARGN --static)
@@ -95,8 +95,8 @@ stage(guest 0 image)
 stage(trial 0 scenario guest evidence)
 stage(verdict 1 result)
 stage(report 1 verdict ownership scan doctor PkgConfig::pugixml)
-stage(field 0 report intake)
-target_compile_definitions(field PRIVATE FRAGLAB_VERSION="${PROJECT_VERSION}")
+stage(hosttools 0 report intake)
+target_compile_definitions(hosttools PRIVATE FRAGLAB_VERSION="${PROJECT_VERSION}")
 stage(campaign 0 trial report)
 
 # The pages' templates and style, and the man page, are compiled in, as raw strings.
@@ -117,17 +117,17 @@ target_link_libraries(fraglab-agent scan doctor)
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(fraglab ${sources})
 optimise(fraglab 0)
-target_link_libraries(fraglab campaign field)
+target_link_libraries(fraglab campaign hosttools)
 target_include_directories(fraglab PRIVATE ${PROJECT_BINARY_DIR}/embedded)
 # Not add_dependencies(), which would hold back the compiling too.
 set_property(TARGET fraglab PROPERTY LINK_DEPENDS $<TARGET_FILE:fraglab-agent>)
 
-add_executable(fraglab-node EXCLUDE_FROM_ALL node/main.cpp)
+add_executable(fraglab-standalone EXCLUDE_FROM_ALL standalone/main.cpp)
 # Dropping unused code spares it libxml2's ICU. The linker warns of getaddrinfo, but numeric
 # addresses need no shared library.
-optimise(fraglab-node 0)
-target_link_libraries(fraglab-node field -static -s -Wl,--gc-sections)
-set_target_properties(fraglab-node PROPERTIES OUTPUT_NAME fraglab RUNTIME_OUTPUT_DIRECTORY node)
+optimise(fraglab-standalone 0)
+target_link_libraries(fraglab-standalone hosttools -static -s -Wl,--gc-sections)
+set_target_properties(fraglab-standalone PROPERTIES OUTPUT_NAME fraglab RUNTIME_OUTPUT_DIRECTORY node)
 
 include(${FRAGLAB_SOURCE_DIR}/packaging/install.cmake)
 

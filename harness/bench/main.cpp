@@ -60,6 +60,6 @@ int main(int argc, char** argv) {
     return fraglab::Bench(argc, argv);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "fraglab-bench: %s\n", fraglab::Printable(error.what()).c_str());
-    return static_cast<int>(fraglab::ExitCode::kRigFailed);
+    return static_cast<int>(fraglab::ExitCode::kHarnessError);
   }
 }

@@ -42,7 +42,7 @@ Cost CostOf(Command command, int status) {
   command.stderr_fd = log.get();
   const Cost cost = CostOf(command);
   if (cost.status != status) {
-    throw RigFailure(fmt::format("`{}` exited with {}, not {}:\n{}", ShellWords(command.argv),
+    throw HarnessError(fmt::format("`{}` exited with {}, not {}:\n{}", ShellWords(command.argv),
                                  cost.status, status, ReadFile(dir.path() / "log")));
   }
   return cost;

@@ -18,10 +18,10 @@ Pressure Transfer(Rig& rig, const Scenario& scenario) {
     workload->Check();
   }
   if (trial.calls.close != "ok" || !trial.damage.empty()) {
-    throw RigFailure(scenario.name + " did not deliver its file");
+    throw HarnessError(scenario.name + " did not deliver its file");
   }
   if (scenario.pressure.kind == "module" && !trial.pressure.exhausted) {
-    throw RigFailure(scenario.name + " did not stay fragmented");
+    throw HarnessError(scenario.name + " did not stay fragmented");
   }
   return trial.pressure;
 }

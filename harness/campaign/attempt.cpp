@@ -22,7 +22,7 @@ Trial Try(const Trial& plan, const Scenario& scenario, const Machine& machine,
   Trial trial = RunTrial(plan, scenario, machine, run_dir);
   for (const fs::path& folder : {run_dir, fs::temp_directory_path()}) {
     if (fs::space(folder).available < kLeastSpace) {
-      throw RigFailure(fmt::format("no space is left in {}", folder.string()));
+      throw HarnessError(fmt::format("no space is left in {}", folder.string()));
     }
   }
   return trial;

@@ -44,7 +44,7 @@ std::set<std::string> CountersInUse(const std::vector<ScenarioResult>& scenarios
 
 // With the budget spent, a case answers for the rounds that all its variants finished.
 void CutPlanShort(const Run& run, const ScenarioResult& scenario, ScenarioResult& part) {
-  for (const Side& side : SidesOf(run, scenario, part)) {
+  for (const Tally& side : TalliesOf(run, scenario, part)) {
     const uint64_t rounds =
         std::ranges::count_if(side.trials, [](const Trial* trial) { return trial->probe <= 1; });
     part.planned_trials = std::min(part.planned_trials, std::max<uint64_t>(rounds, 1));

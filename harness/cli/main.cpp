@@ -2,7 +2,7 @@
 
 #include "cli/declare.h"
 #include "cli/manual.h"
-#include "field/declare.h"
+#include "hosttools/declare.h"
 
 int main(int argc, char** argv) {
   using fraglab::ExitCode;
@@ -13,12 +13,12 @@ int main(int argc, char** argv) {
       "Does this kernel lose or stall NFS data on a large-MTU link when memory is fragmented, and "
       "does this series fix it?");
   AddLabCommands(program, {argv, argv + argc});
-  AddFieldCommands(program);
+  AddHostTools(program);
   AddManCommand(program);
 
   const ExitCode code = program.Main(argc, argv);
   // git would take these for a bad commit.
   const bool misleads =
-      program.Chose("bisect") && (code == ExitCode::kBadInput || code == ExitCode::kRigFailed);
+      program.Chose("bisect") && (code == ExitCode::kBadInput || code == ExitCode::kHarnessError);
   return static_cast<int>(misleads ? ExitCode::kBisectAbort : code);
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "field/program.h"
+#include "hosttools/program.h"
 
 namespace fraglab {
 

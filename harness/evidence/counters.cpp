@@ -9,7 +9,7 @@ namespace fraglab {
 namespace {
 
 Error Malformed(const std::string& problem, std::string_view line) {
-  return RigFailure("cannot read counters: " + problem + " in '" + Printable(line) + "'");
+  return HarnessError("cannot read counters: " + problem + " in '" + Printable(line) + "'");
 }
 
 template <typename Number>

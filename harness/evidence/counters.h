@@ -1,4 +1,4 @@
-// Counters from /proc and debugfs. Text in another shape is a RigFailure that quotes the line.
+// Counters from /proc and debugfs. Text in another shape is a HarnessError that quotes the line.
 #pragma once
 
 #include <cstdint>

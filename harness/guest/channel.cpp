@@ -12,7 +12,7 @@ namespace fraglab {
 Fd ConnectUnix(const fs::path& path) {
   sockaddr_un address = {.sun_family = AF_UNIX};
   if (path.native().size() >= sizeof address.sun_path) {
-    throw RigFailure(path.string() + " is too long for a socket: set TMPDIR to a shorter path");
+    throw HarnessError(path.string() + " is too long for a socket: set TMPDIR to a shorter path");
   }
   path.native().copy(address.sun_path, sizeof address.sun_path);
   Fd socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));

@@ -46,12 +46,12 @@ json Guest::Finish(Pending& pending, Seconds limit) {
     return pending.reply.wait_for(Seconds(0.05)) == std::future_status::ready;
   };
   if (!WaitUntil(answered, limit, Seconds(0))) {
-    throw RigFailure(
+    throw HarnessError(
         fmt::format("{} took over {} s in the {}", pending.what, limit.count(), name()));
   }
   json reply = json::parse(pending.reply.get());
   if (reply.contains("error")) {
-    throw RigFailure(fmt::format("in the {}: {}", name(), reply["error"].get<std::string>()));
+    throw HarnessError(fmt::format("in the {}: {}", name(), reply["error"].get<std::string>()));
   }
   return reply;
 }
@@ -69,7 +69,7 @@ Output Guest::Capture(const std::vector<std::string>& argv, Seconds limit) {
 std::string Guest::Run(const std::vector<std::string>& argv, Seconds limit) {
   const Output output = Capture(argv, limit);
   if (output.status != 0) {
-    throw RigFailure(fmt::format("in the {}: `{}` failed with status {}: {}", name(),
+    throw HarnessError(fmt::format("in the {}: `{}` failed with status {}: {}", name(),
                                  ShellWords(argv), output.status, Continued(output.err)));
   }
   return output.out;
@@ -120,7 +120,7 @@ std::string Guest::Monitor(const std::string& command) const {
   const std::optional<std::string> answer = vm_->TellMonitor(command);
   if (!answer) {
     CheckRig();
-    throw RigFailure(fmt::format("the monitor of the {}'s QEMU does not answer", name()));
+    throw HarnessError(fmt::format("the monitor of the {}'s QEMU does not answer", name()));
   }
   return *answer;
 }

@@ -37,13 +37,13 @@ class Guest {
   }
   bool WaitForBoot(Seconds limit = Seconds::max());
 
-  // harness/agent/requests.cpp lists the requests. One that fails is a RigFailure.
+  // harness/agent/requests.cpp lists the requests. One that fails is a HarnessError.
   Pending Begin(const nlohmann::json& request);
   nlohmann::json Finish(Pending& pending, Seconds limit = kUsualLimit);
   nlohmann::json Call(const nlohmann::json& request, Seconds limit = kUsualLimit);
 
   Output Capture(const std::vector<std::string>& argv, Seconds limit = kUsualLimit);
-  // Returns stdout. A status other than 0 is a RigFailure.
+  // Returns stdout. A status other than 0 is a HarnessError.
   std::string Run(const std::vector<std::string>& argv, Seconds limit = kUsualLimit);
   std::string Read(const std::string& path);
   void Write(const std::string& path, const std::string& data);

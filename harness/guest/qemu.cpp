@@ -62,7 +62,7 @@ const std::string& QemuVersion() {
     return version;
   } catch (const Error& error) {
     ThrowIfInterrupted();
-    throw RigFailure(fmt::format("QEMU is missing ({}): {}", error.what(), SetupAdvice()));
+    throw HarnessError(fmt::format("QEMU is missing ({}): {}", error.what(), SetupAdvice()));
   }
 }
 

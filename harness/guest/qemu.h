@@ -41,7 +41,7 @@ struct GuestSpec {
   fs::path MonitorSocket() const { return sockets / (name + ".monitor"); }
 };
 
-// Throws a RigFailure that says what to install unless QEMU can be started.
+// Throws a HarnessError that says what to install unless QEMU can be started.
 const std::string& QemuVersion();
 std::vector<std::string> QemuCommand(const GuestSpec& spec);
 

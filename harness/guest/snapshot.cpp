@@ -36,7 +36,7 @@ void SaveState(const Guest& guest, const fs::path& file) {
       Guest::kUsualLimit, Seconds(0.02));
   if (!is("completed")) {
     guest.Monitor("migrate_cancel");
-    throw RigFailure("QEMU did not write " + file.string());
+    throw HarnessError("QEMU did not write " + file.string());
   }
 }
 

@@ -43,7 +43,7 @@ Vm::Vm(const GuestSpec& spec) : spec_(spec), qemu_(Launch(spec)) {
   Fd socket;
   while (!cable_ready() || !(socket = ConnectUnix(spec.AgentSocket()))) {
     if (qemu_.WaitFor(kPoll) || starting.Elapsed() > kStartLimit) {
-      throw RigFailure(fmt::format("QEMU did not start the {}{}", spec.name, QemuComplaint()));
+      throw HarnessError(fmt::format("QEMU did not start the {}{}", spec.name, QemuComplaint()));
     }
   }
   channel_ = std::make_unique<Channel>(std::move(socket));

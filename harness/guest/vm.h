@@ -13,7 +13,7 @@ namespace fraglab {
 class GuestLost : public Error {
  public:
   GuestLost(const std::string& message, bool by_itself)
-      : Error(ExitCode::kRigFailed, message), by_itself_(by_itself) {}
+      : Error(ExitCode::kHarnessError, message), by_itself_(by_itself) {}
   // Not because QEMU failed or was killed.
   bool by_itself() const { return by_itself_; }
 

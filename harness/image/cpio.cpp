@@ -48,7 +48,7 @@ void Cpio::Write(const fs::path& file) const {
                                                                        archive_write_free);
   const auto check = [&](la_ssize_t result) {
     if (result < ARCHIVE_OK) {
-      throw RigFailure(
+      throw HarnessError(
           fmt::format("cannot pack the initramfs: {}", archive_error_string(writer.get())));
     }
   };

@@ -12,7 +12,7 @@ fs::path BuildInitramfs(const Kernel& kernel, const std::string& extra) {
   constexpr size_t kImagesKept = 8;
   const fs::path agent = AgentPath();
   if (!fs::exists(agent)) {
-    throw RigFailure("the guest agent " + agent.string() + " is missing");
+    throw HarnessError("the guest agent " + agent.string() + " is missing");
   }
   std::vector<std::string> files = {"root.toml"};
   if (!extra.empty()) {

@@ -19,7 +19,7 @@ void Download(const std::vector<std::string>& packages, const fs::path& folder) 
   SayVerbose(ShellWords(command.argv));
   const Output output = Capture(command);
   if (output.status != 0) {
-    throw RigFailure(
+    throw HarnessError(
         fmt::format("cannot download the guests' packages; if apt's lists are out of date, "
                     "`sudo apt-get update` mends that:\n  {}",
                     Continued(output.err)));

@@ -94,7 +94,7 @@ size_t WriteBundle(Snapshot& snapshot, const fs::path& path) {
   if (!good || archive_write_close(writer.get()) != ARCHIVE_OK) {
     fs::remove(path);
     const char* reason = archive_error_string(writer.get());
-    throw RigFailure(fmt::format("cannot write {}: {}", path.string(), reason ? reason : ""));
+    throw HarnessError(fmt::format("cannot write {}: {}", path.string(), reason ? reason : ""));
   }
   return files.size();
 }

@@ -70,7 +70,7 @@ uint64_t Reader::Seek(int whence, uint64_t offset, uint64_t unsupported) const {
     throw SystemError("cannot seek in " + name_);
   }
   if (std::cmp_less(::lseek(fd_.get(), 0, SEEK_END), size_)) {
-    throw RigFailure(name_ + " shrank while it was being read");
+    throw HarnessError(name_ + " shrank while it was being read");
   }
   return size_;
 }
@@ -98,7 +98,7 @@ void Reader::Load(uint64_t begin, uint64_t end) {
     if (got > 0) {
       done += got;
     } else if (got == 0) {
-      throw RigFailure(name_ + " shrank while it was being read");
+      throw HarnessError(name_ + " shrank while it was being read");
     } else if (errno != EINTR) {
       throw SystemError("cannot read " + name_);
     }

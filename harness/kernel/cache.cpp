@@ -151,7 +151,7 @@ void ProduceRecent(const fs::path& entry, size_t keep,
 void RequireSpace(uint64_t bytes, const std::string& purpose) {
   const uint64_t available = fs::space(CacheDir()).available;
   if (available < bytes) {
-    throw RigFailure(
+    throw HarnessError(
         fmt::format("not enough disk space: {} needs {} in {}, which has {} free. "
                     "Run `fraglab clean`, or point XDG_CACHE_HOME at a larger disk",
                     purpose, FormatSize(bytes), CacheDir().string(), FormatSize(available)));

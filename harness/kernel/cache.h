@@ -34,7 +34,7 @@ bool UseRecent(const fs::path& entry);
 void ProduceRecent(const fs::path& entry, size_t keep,
                    const std::function<void(const fs::path& draft)>& fill);
 
-// Throws a RigFailure unless the cache's file system has `bytes` free.
+// Throws a HarnessError unless the cache's file system has `bytes` free.
 void RequireSpace(uint64_t bytes, const std::string& purpose);
 
 }  // namespace fraglab

@@ -71,7 +71,7 @@ void Kbuild::Run(const std::vector<std::string>& argv) const {
   const uintmax_t start = fs::file_size(log_);
   const int status = Process(command).Wait();
   if (status > 128) {
-    throw RigFailure(fmt::format("signal {} ended the build of {}. The log is {}", status - 128,
+    throw HarnessError(fmt::format("signal {} ended the build of {}. The log is {}", status - 128,
                                  subject_, log_.string()));
   }
   if (status != 0) {
@@ -88,7 +88,7 @@ Error ExplainBuildFailure(const std::string& subject, std::string_view output,
       R"(: (command )?not found|\] Error 127|\] Killed|(gelf|libelf|openssl/\w+)\.h: No such)");
   static const RE2 error(R"((?i)\berror\b[: ]|undefined reference|multiple definition|\*\*\*)");
   const bool host = RE2::PartialMatch(output, host_fault);
-  return {host ? ExitCode::kRigFailed : ExitCode::kBadInput,
+  return {host ? ExitCode::kHarnessError : ExitCode::kBadInput,
           fmt::format("{} does not build{}:\n  {}\n  The whole log is {}", subject,
                       host ? ", because this host lacks disk space, memory or a tool" : "",
                       fmt::join(Excerpt(output, host ? host_fault : error), "\n  "), log.string())};

@@ -30,7 +30,7 @@ class Kbuild {
   Fd log_fd_;
 };
 
-// The error lines of `output`: BadInput if the source is at fault, RigFailure if the host is.
+// The error lines of `output`: BadInput if the source is at fault, HarnessError if the host is.
 Error ExplainBuildFailure(const std::string& subject, std::string_view output, const fs::path& log);
 
 }  // namespace fraglab

@@ -34,7 +34,7 @@ std::map<int, std::string> Bases(const fs::path& patches) {
     }
   }
   if (bases.empty()) {
-    throw RigFailure(patches.string() + " has no folder for a kernel version");
+    throw HarnessError(patches.string() + " has no folder for a kernel version");
   }
   return bases;
 }
@@ -68,7 +68,7 @@ fs::path Unpack(const fs::path& tarball, const fs::path& into) {
                                    fs::absolute(tarball), "--directory", into}));
   if (tar.status != 0) {
     const bool host = RE2::PartialMatch(tar.err, "No space left|quota exceeded|Cannot exec");
-    throw Error(host ? ExitCode::kRigFailed : ExitCode::kBadInput,
+    throw Error(host ? ExitCode::kHarnessError : ExitCode::kBadInput,
                 fmt::format("cannot unpack {}: {}", tarball.string(),
                             tar.err.substr(0, tar.err.find('\n'))));
   }
@@ -93,7 +93,7 @@ TreeId Import(const Store& store, const std::string& name, const std::vector<std
   if (std::ranges::find(bases, name) != bases.end()) {
     const Output found = Capture({{DataDir() / "scripts/source", name}});
     if (found.status != 0) {
-      throw RigFailure(Continued(found.err));
+      throw HarnessError(Continued(found.err));
     }
     return ImportTarball(store, Trim(found.out));
   }

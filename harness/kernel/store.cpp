@@ -102,7 +102,7 @@ void Store::Fetch(const TreeId& tree, const fs::path& objects, const TreeId& sim
     pack.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = draft / "objects";
     const Output output = Capture(pack, tree + "\n^" + similar + "\n");
     if (output.status != 0) {
-      throw RigFailure(
+      throw HarnessError(
           fmt::format("cannot read the baseline: {}\n  In a partial clone, `git archive REV "
                       ">/dev/null` fetches "
                       "what is missing",
@@ -136,7 +136,7 @@ void Store::ApplyOne(const Patch& patch, const WorkTree& work) const {
     return;
   }
   if (output.status > 128 || RE2::PartialMatch(output.err, "No space left|quota exceeded")) {
-    throw RigFailure("cannot apply " + patch.path.string() + ": " + Continued(output.err));
+    throw HarnessError("cannot apply " + patch.path.string() + ": " + Continued(output.err));
   }
   apply.argv.insert(apply.argv.end(), {patch.reversed ? "--no-reverse" : "--reverse", "--check"});
   const bool present = Capture(apply, patch.text).status == 0;

@@ -53,7 +53,7 @@ void RequireTools() {
     }
   }
   if (!missing.empty()) {
-    throw RigFailure(fmt::format("cannot build kernels without {}: {}", fmt::join(missing, ", "),
+    throw HarnessError(fmt::format("cannot build kernels without {}: {}", fmt::join(missing, ", "),
                                  SetupAdvice()));
   }
 }

@@ -12,7 +12,7 @@ namespace fraglab {
 // inherited that could steer a build: no MAKEFLAGS, ARCH, KCFLAGS or GIT_DIR.
 Command Tool(std::vector<std::string> argv, const fs::path& cwd = {});
 
-// Throws a RigFailure that names every missing tool.
+// Throws a HarnessError that names every missing tool.
 void RequireTools();
 // For the end of such a message.
 std::string SetupAdvice();

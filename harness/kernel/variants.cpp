@@ -12,7 +12,7 @@ const std::vector<Variant>& Variants() {
   static const std::vector<Variant> variants = {
       {"stock"},
       {"patched", kFixSeries},
-      {"atomic", "era"},
+      {"atomic", "gfp-atomic"},
       {"nofs", kFixSeries, "sunrpc"},
   };
   return variants;

@@ -12,7 +12,7 @@
 namespace fraglab {
 namespace {
 
-CheckStatus StatusOf(const Trial& trial, const Side& side, Verdict verdict) {
+CheckStatus StatusOf(const Trial& trial, const Tally& tally, Verdict verdict) {
   switch (trial.outcome) {
     case Outcome::kClean:
       return CheckStatus::kPass;
@@ -27,14 +27,14 @@ CheckStatus StatusOf(const Trial& trial, const Side& side, Verdict verdict) {
       break;
   }
   // In a comparison, either kind of failure will do for the baseline.
-  const bool tolerated = !side.expect || side.expect == trial.outcome ||
-                         (IsFailure(*side.expect) && verdict != Verdict::kUnexpected);
+  const bool tolerated = !tally.expect || tally.expect == trial.outcome ||
+                         (IsFailure(*tally.expect) && verdict != Verdict::kUnexpected);
   return tolerated ? CheckStatus::kExpectedFailure : CheckStatus::kFailure;
 }
 
-TestCheck CheckOf(const Trial& trial, const Side& side, Verdict verdict) {
+TestCheck CheckOf(const Trial& trial, const Tally& tally, Verdict verdict) {
   return {
-      trial.id, StatusOf(trial, side, verdict),
+      trial.id, StatusOf(trial, tally, verdict),
       fmt::format("{}{}{}", Name(trial.outcome), trial.reason.empty() ? "" : ": ", trial.reason),
       fmt::format("seed {}, {} bytes lost, {} failed allocations\n{}", trial.seed, trial.lost_bytes,
                   trial.allocation_failures, trial.oops),
@@ -92,14 +92,14 @@ std::vector<CheckGroup> ChecksOf(const Run& run) {
   }
   for (const ScenarioResult& scenario : run.scenarios) {
     const VariantResult* judged = nullptr;
-    for (const Side& side : SidesOf(run, scenario)) {
-      const std::string part = side.case_name.empty() ? "" : "." + side.case_name;
-      CheckGroup group{.name = fmt::format("{}{}.{}", scenario.name, part, side.variant),
-                       .build = side.build,
+    for (const Tally& tally : TalliesOf(run, scenario)) {
+      const std::string part = tally.case_name.empty() ? "" : "." + tally.case_name;
+      CheckGroup group{.name = fmt::format("{}{}.{}", scenario.name, part, tally.variant),
+                       .build = tally.build,
                        .repeats = true};
-      judged = judged == nullptr || side.variant == kPatched ? side.build : judged;
-      for (const Trial* trial : side.trials) {
-        group.checks.push_back(CheckOf(*trial, side, side.part->verdict));
+      judged = judged == nullptr || tally.variant == kPatched ? tally.build : judged;
+      for (const Trial* trial : tally.trials) {
+        group.checks.push_back(CheckOf(*trial, tally, tally.part->verdict));
       }
       if (!group.checks.empty()) {
         groups.push_back(std::move(group));

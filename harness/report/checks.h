@@ -13,7 +13,7 @@ enum class CheckStatus {
   kExpectedFailure,
   kSkip,
   kFailure,  // the kernel's
-  kError,    // the rig's, or a result that proves nothing
+  kError,    // the harness's, or a result that proves nothing
 };
 
 struct TestCheck {

@@ -35,10 +35,10 @@ std::string SuitesText(const std::vector<Suite>& suites) {
 }
 
 // The trials that the table cannot explain.
-std::string TroubleText(const std::vector<Side>& sides) {
+std::string TroubleText(const std::vector<Tally>& tallies) {
   std::string out;
-  for (const Side& side : sides) {
-    for (const Trial* trial : side.trials) {
+  for (const Tally& tally : tallies) {
+    for (const Trial* trial : tally.trials) {
       if (trial->outcome == Outcome::kClean || IsFailure(trial->outcome)) {
         continue;
       }
@@ -62,9 +62,9 @@ std::string ClosingText(const Run& run) {
     blocks.push_back(SuitesText(run.suites));
   }
   for (const ScenarioResult& scenario : run.scenarios) {
-    if (const std::vector<Side> sides = SidesOf(run, scenario); !sides.empty()) {
+    if (const std::vector<Tally> tallies = TalliesOf(run, scenario); !tallies.empty()) {
       blocks.push_back(fmt::format("Scenario {}\n{}{}", OneLine(scenario.name),
-                                   Draw(ComparisonTable(sides), kColumns), TroubleText(sides)));
+                                   Draw(ComparisonTable(tallies), kColumns), TroubleText(tallies)));
     }
   }
   for (const ScenarioResult& scenario : run.scenarios) {

@@ -89,14 +89,14 @@ std::string Ending(const Cause& cause) {
 
 }  // namespace
 
-std::string Significance(const std::vector<Side>& sides) {
+std::string Significance(const std::vector<Tally>& tallies) {
   std::vector<Rate> rates;
-  for (const Side& side : sides) {
-    if ((side.variant == kBaseline || side.variant == kPatched) && side.FailureRate().trials > 0) {
-      rates.push_back(side.FailureRate());
+  for (const Tally& tally : tallies) {
+    if ((tally.variant == kBaseline || tally.variant == kPatched) && tally.FailureRate().trials > 0) {
+      rates.push_back(tally.FailureRate());
     }
   }
-  if (rates.size() != 2 || sides.front().part != sides.back().part) {
+  if (rates.size() != 2 || tallies.front().part != tallies.back().part) {
     return "";
   }
   const double chance = ChanceOfDifference(rates[0], rates[1]);
@@ -108,19 +108,19 @@ std::string Significance(const std::vector<Side>& sides) {
 }
 
 std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,
-                                                               const std::vector<Side>& sides) {
+                                                               const std::vector<Tally>& tallies) {
   std::set<std::string> releases;
   std::set<std::string> series;
   std::set<std::string> links;
   std::set<std::string> mounts;
-  for (const Side& side : sides) {
-    if (side.build != nullptr) {
-      releases.insert(side.build->release);
-      if (side.variant != kBaseline) {
-        series.insert(SeriesOf(run, *side.build));
+  for (const Tally& tally : tallies) {
+    if (tally.build != nullptr) {
+      releases.insert(tally.build->release);
+      if (tally.variant != kBaseline) {
+        series.insert(SeriesOf(run, *tally.build));
       }
     }
-    for (const Trial* trial : side.trials) {
+    for (const Trial* trial : tally.trials) {
       if (!trial->mount.empty() && trial->probe <= 1) {
         const char* device =
             trial->link.type == "ipoib" ? "a software adapter (rxe)" : "virtio-net";

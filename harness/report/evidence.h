@@ -10,11 +10,11 @@
 namespace fraglab {
 
 // How sure the difference between stock and patched is; empty unless both have trials.
-std::string Significance(const std::vector<Side>& sides);
+std::string Significance(const std::vector<Tally>& tallies);
 
 // Kernel, series, link and mount.
 std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,
-                                                               const std::vector<Side>& sides);
+                                                               const std::vector<Tally>& tallies);
 
 // Steps from cause to effect. One starts with "Unexplained" where the evidence does not reach.
 std::vector<std::string> ChainOfCause(const Trial& trial, const Damage& range);

@@ -24,23 +24,23 @@ constexpr const char* kTemplate =
 #include "report.html.mustache.inc"
     ;
 
-// One trial of each side is open: its first that was not clean, if it has one.
-Data SideView(const Run& run, const Side& side) {
+// One trial of each tally is open: its first that was not clean, if it has one.
+Data TallyView(const Run& run, const Tally& tally) {
   const auto odd = std::ranges::find_if(
-      side.trials, [](const Trial* trial) { return trial->outcome != Outcome::kClean; });
-  const auto shown = odd == side.trials.end() ? side.trials.begin() : odd;
-  const Rate rate = side.FailureRate();
+      tally.trials, [](const Trial* trial) { return trial->outcome != Outcome::kClean; });
+  const auto shown = odd == tally.trials.end() ? tally.trials.begin() : odd;
+  const Rate rate = tally.FailureRate();
   return Object{
-      {"variant", Text(side.Label())},
-      {"search", SearchView(side)},
+      {"variant", Text(tally.Label())},
+      {"search", SearchView(tally)},
       {"failures", Number(rate.failures)},
       {"counted", Beyond(rate.trials, 0)},
-      {"uncounted", Beyond(side.Count(Outcome::kError) + side.Count(Outcome::kNotExercised), 0)},
+      {"uncounted", Beyond(tally.Count(Outcome::kError) + tally.Count(Outcome::kNotExercised), 0)},
       {"rate_tone", rate.trials == 0    ? "unsure"
                     : rate.failures > 0 ? "bad"
                                         : "good"},
       {"interval", Describe(Confidence(rate))},
-      {"trials", Each(side.trials, [&](const Trial* trial) {
+      {"trials", Each(tally.trials, [&](const Trial* trial) {
          return TrialView(*trial, run.trials.size(), trial == *shown);
        })}};
 }
@@ -71,12 +71,12 @@ Data CaseView(const Run& run, const ScenarioResult& scenario, const ScenarioResu
                 {"verdict", Text(Name(part.verdict))},
                 {"tone", Tone(ExitCodeOf(part.verdict))},
                 {"summary", Text(part.summary)},
-                {"significance", Text(Significance(SidesOf(run, scenario, part)))},
+                {"significance", Text(Significance(TalliesOf(run, scenario, part)))},
                 {"own", Text(fmt::format("{}", fmt::join(own, " ")))}};
 }
 
 Data ScenarioView(const Run& run, const ScenarioResult& scenario) {
-  const std::vector<Side> sides = SidesOf(run, scenario);
+  const std::vector<Tally> tallies = TalliesOf(run, scenario);
   return Object{{"name", Text(scenario.name)},
                 {"description", Text(scenario.description)},
                 {"verdict", Text(Name(scenario.verdict))},
@@ -84,14 +84,14 @@ Data ScenarioView(const Run& run, const ScenarioResult& scenario) {
                 {"summary", Text(scenario.summary)},
                 {"settings", Each(scenario.settings,
                                   [](const auto& item) { return Fact(item.first, item.second); })},
-                {"table", TableView(ComparisonTable(sides))},
+                {"table", TableView(ComparisonTable(tallies))},
                 {"cases", Each(scenario.cases,
                                [&](const auto& part) { return CaseView(run, scenario, part); })},
                 {"anchor", Number(&scenario - run.scenarios.data())},
-                {"significance", Text(Significance(sides))},
-                {"tested", Each(WhatWasTested(run, sides),
+                {"significance", Text(Significance(tallies))},
+                {"tested", Each(WhatWasTested(run, tallies),
                                 [](const auto& item) { return Fact(item.first, item.second); })},
-                {"sides", Each(sides, [&](const Side& side) { return SideView(run, side); })}};
+                {"tallies", Each(tallies, [&](const Tally& tally) { return TallyView(run, tally); })}};
 }
 
 Data CheckView(const TestCheck& check) {

@@ -71,22 +71,22 @@ std::string Example(const Trial& trial) {
 }
 
 std::string ScenarioText(const Run& run, const ScenarioResult& scenario) {
-  const std::vector<Side> sides = SidesOf(run, scenario);
+  const std::vector<Tally> tallies = TalliesOf(run, scenario);
   std::string out = fmt::format("{}: {}\n", OneLine(scenario.name), Name(scenario.verdict)) +
                     Paragraph(scenario.description) + Paragraph(scenario.summary) +
-                    Paragraph(Significance(sides));
-  if (sides.empty()) {
+                    Paragraph(Significance(tallies));
+  if (tallies.empty()) {
     return out;
   }
   Table tested;
-  for (const auto& [label, value] : WhatWasTested(run, sides)) {
+  for (const auto& [label, value] : WhatWasTested(run, tallies)) {
     tested.push_back({label, value});
   }
-  out += "\n" + Draw(tested, kMailColumns) + "\n" + Draw(ComparisonTable(sides), kMailColumns);
-  for (const Side& side : sides) {
+  out += "\n" + Draw(tested, kMailColumns) + "\n" + Draw(ComparisonTable(tallies), kMailColumns);
+  for (const Tally& tally : tallies) {
     const auto failed = std::ranges::find_if(
-        side.trials, [](const Trial* trial) { return trial->outcome != Outcome::kClean; });
-    out += failed == side.trials.end() ? "" : Example(**failed);
+        tally.trials, [](const Trial* trial) { return trial->outcome != Outcome::kClean; });
+    out += failed == tally.trials.end() ? "" : Example(**failed);
   }
   return out;
 }

@@ -62,7 +62,7 @@ std::string Render(const char* source, Data view) {
   kainjow::mustache::mustache page(source);
   std::string html = page.render(view);
   if (!page.is_valid()) {
-    throw RigFailure("a page's template is broken: " + page.error_message());
+    throw HarnessError("a page's template is broken: " + page.error_message());
   }
   return html;
 }

@@ -42,8 +42,8 @@ std::string_view Standing(ExitCode code) {
       return "as expected";
     case ExitCode::kFinding:
       return "finding";
-    case ExitCode::kRigFailed:
-      return "rig failure";
+    case ExitCode::kHarnessError:
+      return "harness error";
     default:
       return "inconclusive";
   }

@@ -23,7 +23,7 @@ std::string Describe(const Link& link);
 std::string Describe(const std::map<std::string, uint64_t>& results);
 // "12 passed, 3 failed as expected".
 std::string Describe(const CaseCounts& counts);
-// "as expected", "finding", "rig failure" or "inconclusive".
+// "as expected", "finding", "harness error" or "inconclusive".
 std::string_view Standing(ExitCode code);
 
 }  // namespace fraglab

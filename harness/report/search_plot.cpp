@@ -16,9 +16,9 @@ Data X(int mtu) {
 
 }  // namespace
 
-Data SearchView(const Side& side) {
+Data SearchView(const Tally& tally) {
   uint64_t longest = 0;
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     longest = std::max(longest, trial->probe);
   }
   if (longest == 0) {
@@ -32,7 +32,7 @@ Data SearchView(const Side& side) {
                   {"label", fmt::format("{}: {}", trial->link.mtu, Name(trial->outcome))}};
   };
   return Object{{"marks", Each(std::vector{0, 16384, 32768, 49152, 65520}, mark)},
-                {"probes", Each(side.trials, probe)}};
+                {"probes", Each(tally.trials, probe)}};
 }
 
 }  // namespace fraglab

@@ -5,7 +5,7 @@
 
 namespace fraglab {
 
-// The trials of a side's searches, with the MTU across and their order down. False if it has none.
-page::Data SearchView(const Side& side);
+// The trials of a tally's searches, with the MTU across and their order down. False if it has none.
+page::Data SearchView(const Tally& tally);
 
 }  // namespace fraglab

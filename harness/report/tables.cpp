@@ -15,9 +15,9 @@
 namespace fraglab {
 namespace {
 
-std::string Transfers(const Side& side, std::map<std::string, uint64_t> Calls::*call) {
+std::string Transfers(const Tally& tally, std::map<std::string, uint64_t> Calls::*call) {
   std::map<std::string, uint64_t> results;
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     for (const auto& [result, count] : trial->calls.*call) {
       results[result] += count;
     }
@@ -25,9 +25,9 @@ std::string Transfers(const Side& side, std::map<std::string, uint64_t> Calls::*
   return Describe(results);
 }
 
-std::string Returns(const Side& side, std::string Calls::*call) {
+std::string Returns(const Tally& tally, std::string Calls::*call) {
   std::map<std::string, uint64_t> results;
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     if (const std::string& result = trial->calls.*call; !result.empty()) {
       ++results[result];
     }
@@ -35,9 +35,9 @@ std::string Returns(const Side& side, std::string Calls::*call) {
   return Describe(results);
 }
 
-std::string Links(const Side& side) {
+std::string Links(const Tally& tally) {
   std::set<std::string> links;
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     if (!trial->link.type.empty() && trial->probe <= 1) {
       links.insert(Describe(trial->link));
     }
@@ -45,37 +45,37 @@ std::string Links(const Side& side) {
   return Listed(links, "; ");
 }
 
-std::string UnderPressure(const Side& side) {
+std::string UnderPressure(const Tally& tally) {
   size_t exhausted = 0;
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     exhausted += trial->pressure.Shown() ? 1 : 0;
   }
-  return fmt::format("{} of {}", exhausted, side.trials.size());
+  return fmt::format("{} of {}", exhausted, tally.trials.size());
 }
 
-std::string LongestStall(const Side& side) {
+std::string LongestStall(const Tally& tally) {
   double longest = 0;
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     longest = std::max(longest, trial->pressure.longest_stall);
   }
   return fmt::format("{:.1f} s", longest);
 }
 
-std::string AllocationFailures(const Side& side) {
-  const bool dropped = side.Sum(&Trial::trace_events_dropped) > 0;
-  return fmt::format("{}{}", side.Sum(&Trial::allocation_failures),
+std::string AllocationFailures(const Tally& tally) {
+  const bool dropped = tally.Sum(&Trial::trace_events_dropped) > 0;
+  return fmt::format("{}{}", tally.Sum(&Trial::allocation_failures),
                      dropped ? " or more (trace events were dropped)" : "");
 }
 
-std::string Explained(const Side& side) {
-  const uint64_t lost = side.Sum(&Trial::lost_bytes);
+std::string Explained(const Tally& tally) {
+  const uint64_t lost = tally.Sum(&Trial::lost_bytes);
   return lost == 0 ? "-"
-                   : fmt::format("{}% of them", 100 * side.Sum(&Trial::explained_bytes) / lost);
+                   : fmt::format("{}% of them", 100 * tally.Sum(&Trial::explained_bytes) / lost);
 }
 
-std::string Fates(const Side& side) {
+std::string Fates(const Tally& tally) {
   std::map<Fate, uint64_t> bytes;
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     for (const Damage& range : trial->damage) {
       bytes[range.fate] += range.length;
     }
@@ -89,19 +89,19 @@ std::string Fates(const Side& side) {
   return Listed(parts);
 }
 
-std::string RateRange(const Side& side) {
-  const Rate rate = side.FailureRate();
+std::string RateRange(const Tally& tally) {
+  const Rate rate = tally.FailureRate();
   return rate.trials == 0 ? "-" : Describe(Confidence(rate));
 }
 
-std::string Expected(const Side& side) {
-  return std::string(side.expect ? Name(*side.expect) : "-");
+std::string Expected(const Tally& tally) {
+  return std::string(tally.expect ? Name(*tally.expect) : "-");
 }
 
 // The median of the trials that delivered their file.
-std::string Throughput(const Side& side) {
+std::string Throughput(const Tally& tally) {
   std::vector<double> rates;
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     if (trial->throughput > 0 && trial->lost_bytes == 0 && trial->probe <= 1) {
       rates.push_back(trial->throughput);
     }
@@ -111,22 +111,22 @@ std::string Throughput(const Side& side) {
 }
 
 // The counters that the scenario names, each as its mean a trial.
-std::string Evidence(const Side& side) {
+std::string Evidence(const Tally& tally) {
   std::vector<std::string> parts;
-  for (const auto& [key, least] : side.part->settings) {
-    if (!side.trials.empty() &&
+  for (const auto& [key, least] : tally.part->settings) {
+    if (!tally.trials.empty() &&
         (key.starts_with("evidence.client.") || key.starts_with("evidence.server."))) {
       const std::string counter = key.substr(key.find('.') + 1);
       parts.push_back(fmt::format("{} {}", counter.substr(counter.find('.') + 1),
-                                  side.Growth(counter) / std::ssize(side.trials)));
+                                  tally.Growth(counter) / std::ssize(tally.trials)));
     }
   }
   return Listed(parts);
 }
 
-std::string StableMtu(const Side& side) {
+std::string StableMtu(const Tally& tally) {
   std::set<std::string> found;
-  for (const std::optional<int> mtu : StableMtus(side)) {
+  for (const std::optional<int> mtu : StableMtus(tally)) {
     found.insert(mtu == 0 ? "none" : mtu ? std::to_string(*mtu) : "not found");
   }
   return Listed(found);
@@ -144,46 +144,46 @@ Table Transposed(const Table& table) {
 
 }  // namespace
 
-Table ComparisonTable(const std::vector<Side>& sides) {
+Table ComparisonTable(const std::vector<Tally>& tallies) {
   Table table;
-  const auto row = [&](const char* heading, const std::function<std::string(const Side&)>& cell) {
+  const auto row = [&](const char* heading, const std::function<std::string(const Tally&)>& cell) {
     table.push_back({heading});
-    for (const Side& side : sides) {
-      table.back().push_back(cell(side));
+    for (const Tally& tally : tallies) {
+      table.back().push_back(cell(tally));
     }
-    if (std::ranges::count(table.back(), "-") == std::ssize(sides)) {
+    if (std::ranges::count(table.back(), "-") == std::ssize(tallies)) {
       table.pop_back();
     }
   };
-  const auto lost = [](const Side& side) { return FormatSize(side.Sum(&Trial::lost_bytes)); };
-  if (!sides.empty() && !sides.front().case_name.empty()) {
-    row("case", &Side::Label);
+  const auto lost = [](const Tally& tally) { return FormatSize(tally.Sum(&Trial::lost_bytes)); };
+  if (!tallies.empty() && !tallies.front().case_name.empty()) {
+    row("case", &Tally::Label);
     row("expected", Expected);
-    row("outcomes", &Side::Outcomes);
+    row("outcomes", &Tally::Outcomes);
     row("lost", lost);
     row("MiB/s, emulated", Throughput);
     row("stable MTU", StableMtu);
     row("counters", Evidence);
     return Transposed(table);
   }
-  row("", &Side::variant);
+  row("", &Tally::variant);
   row("expected", Expected);
-  row("outcomes", &Side::Outcomes);
+  row("outcomes", &Tally::Outcomes);
   row("largest stable MTU", StableMtu);
   row("failure rate (95%)", RateRange);
   row("bytes lost", lost);
   row("cause traced for", Explained);
   row("the loss was", Fates);
   row("failed allocations", AllocationFailures);
-  row("RPC sends refused", [](const Side& side) { return std::to_string(side.Refused()); });
+  row("RPC sends refused", [](const Tally& tally) { return std::to_string(tally.Refused()); });
   row("longest stall", LongestStall);
   row("MiB/s, emulated", Throughput);
   row("counters", Evidence);
   row("trials under pressure", UnderPressure);
-  row("write() returned", [](const Side& side) { return Transfers(side, &Calls::write); });
-  row("read() returned", [](const Side& side) { return Transfers(side, &Calls::read); });
-  row("fsync() returned", [](const Side& side) { return Returns(side, &Calls::fsync); });
-  row("close() returned", [](const Side& side) { return Returns(side, &Calls::close); });
+  row("write() returned", [](const Tally& tally) { return Transfers(tally, &Calls::write); });
+  row("read() returned", [](const Tally& tally) { return Transfers(tally, &Calls::read); });
+  row("fsync() returned", [](const Tally& tally) { return Returns(tally, &Calls::fsync); });
+  row("close() returned", [](const Tally& tally) { return Returns(tally, &Calls::close); });
   row("link", Links);
   return table;
 }

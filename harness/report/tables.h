@@ -9,8 +9,8 @@
 
 namespace fraglab {
 
-// A column for each variant or, where there are cases, a row for each side.
-Table ComparisonTable(const std::vector<Side>& sides);
+// A column for each variant or, where there are cases, a row for each tally.
+Table ComparisonTable(const std::vector<Tally>& tallies);
 // A row for each signature.
 Table CrashTable(const Run& run);
 // A row for each suite.

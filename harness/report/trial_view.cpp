@@ -54,7 +54,7 @@ Data TrialFacts(const Trial& trial) {
   if (pressure.seconds > 0) {
     facts << Fact("longest stall", fmt::format("{:.1f} s", pressure.longest_stall));
   }
-  return facts << Fact("the rig's error on a first try",
+  return facts << Fact("the harness error of a first try",
                        fmt::format("{}", fmt::join(trial.rig_errors, "; ")))
                << Fact("the whole record", trial.details)
                << Fact("took", fmt::format("{:.1f} s", trial.seconds));

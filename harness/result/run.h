@@ -177,7 +177,7 @@ struct Suite {
   std::string kind;  // kunit or kselftest
   std::string variant;
   std::vector<SuiteCase> cases;  // run.json also gets their passed, failed and skipped counts
-  std::string error;             // the rig's fault, or output that is incomplete
+  std::string error;             // a harness error, or output that is incomplete
   std::string oops;              // a crash or kernel warning while it ran
   std::string console;           // relative to the run folder
   double seconds = 0;

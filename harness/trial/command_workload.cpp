@@ -49,7 +49,7 @@ void CommandWorkload::Note(const std::string& guest, const json& reply) {
   trial_.output += text.substr(text.size() - std::min(text.size(), kOutputKept));
   const int status = reply.at("status");
   if (status == 126 || status == 127) {
-    throw RigFailure(fmt::format("workload.{} did not start: {}", guest, Trim(text)));
+    throw HarnessError(fmt::format("workload.{} did not start: {}", guest, Trim(text)));
   }
   if (status == kSkipped) {
     trial_.missing_evidence = fmt::format("workload.{} skipped its test", guest);

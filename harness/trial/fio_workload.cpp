@@ -93,7 +93,7 @@ void FioWorkload::Check() {
   argv.insert(argv.end(), {"--name=verify", "--rw=read", "--readonly"});
   const Output verified = server.Capture(argv, CheckLimit());
   if (JobsOf(server).at(0).at("read").at("io_bytes") != trial_.file_size) {
-    throw RigFailure(fmt::format("fio did not read the whole file: {}", Continued(verified.err)));
+    throw HarnessError(fmt::format("fio did not read the whole file: {}", Continued(verified.err)));
   }
   const std::vector<Damage> bad = BadBlocks(verified.err);
   trial_.counters["server.fio_bad_blocks"] = std::ssize(bad);
@@ -104,7 +104,7 @@ void FioWorkload::Check() {
     lost.push_back({start, range.end() / kBlock * kBlock - start});
   }
   if (BytesOnlyIn(bad, lost) + BytesOnlyIn(lost, bad) > 0) {
-    throw RigFailure(fmt::format("fio and fraglab disagree: only fio finds {}, and only fraglab {}",
+    throw HarnessError(fmt::format("fio and fraglab disagree: only fio finds {}, and only fraglab {}",
                                  FormatSize(BytesOnlyIn(bad, lost)),
                                  FormatSize(BytesOnlyIn(lost, bad))));
   }

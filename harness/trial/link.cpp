@@ -19,7 +19,7 @@ std::string Attribute(Guest& guest, const LinkSpec& link, const std::string& nam
 // With what `fraglab doctor` finds in the guest.
 Error LinkFailure(Guest& guest, const std::string& symptom) {
   const std::string trouble = guest.Call({{"op", "doctor"}}).at("link_trouble");
-  return RigFailure(trouble.empty() ? symptom : symptom + ": " + trouble);
+  return HarnessError(trouble.empty() ? symptom : symptom + ": " + trouble);
 }
 
 void CreateIpoib(Guest& guest, const LinkSpec& link) {
@@ -92,7 +92,7 @@ Link ReadLink(Guest& guest, const LinkSpec& link) {
                 .sg = features.find("tx-scatter-gather: on") != std::string::npos};
   const Link wanted = {link.type, link.type == "ipoib" ? link.mode : "", link.mtu, link.sg};
   if (found != wanted) {
-    throw RigFailure(fmt::format("the {}'s link is {}, but the scenario asks for {}", guest.name(),
+    throw HarnessError(fmt::format("the {}'s link is {}, but the scenario asks for {}", guest.name(),
                                  Describe(found), Describe(wanted)));
   }
   return found;

@@ -12,9 +12,9 @@ std::string Address(const LinkSpec& link, const std::string& guest);
 // Creates the interface, and gives it its MTU and address.
 void BringUpLink(Guest& guest, const LinkSpec& link);
 void StartSubnetManager(Guest& guest);
-// Returns when the link can carry traffic. If it cannot in time, the RigFailure says why.
+// Returns when the link can carry traffic. If it cannot in time, the HarnessError says why.
 void AwaitLink(Guest& guest, const LinkSpec& link, Seconds limit = Seconds(60));
-// Throws a RigFailure if the guest's link is not the one asked for.
+// Throws a HarnessError if the guest's link is not the one asked for.
 Link ReadLink(Guest& guest, const LinkSpec& link);
 std::map<std::string, int64_t> ReadLinkCounters(Guest& guest, const LinkSpec& link);
 // The folder with the rx_bytes and tx_bytes that count the mount's traffic.

@@ -89,7 +89,7 @@ std::string MountNfs(Guest& client, const Scenario& scenario) {
       return std::string(words[3]);
     }
   }
-  throw RigFailure("the mount that the scenario asks for is not in the client's /proc/mounts");
+  throw HarnessError("the mount that the scenario asks for is not in the client's /proc/mounts");
 }
 
 }  // namespace fraglab

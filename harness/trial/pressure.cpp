@@ -24,7 +24,7 @@ void FillPageCache(Rig& rig, const Scenario& scenario) {
   const Stopwatch filling;
   for (int piece = 0; ReclaimedPages(rig.client()) == 0; ++piece) {
     if (filling.Elapsed() > Seconds(scenario.workload.timeout)) {
-      throw RigFailure("the client's page cache was not full within workload.timeout");
+      throw HarnessError("the client's page cache was not full within workload.timeout");
     }
     rig.client().Run(
         {"dd", input, "of=/dev/null", "bs=1M", "count=16", "skip=" + std::to_string(16 * piece)});

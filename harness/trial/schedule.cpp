@@ -96,7 +96,7 @@ bool RunSchedule(Rig& rig, const Scenario& scenario, Workload& workload, Trial& 
   Pending paused = client.Begin({{"op", "await-pause"}});
   if (!client.WaitUntil([&] { return paused.Done() || running.Done(); }, limit, Seconds(0.01)) ||
       running.Done()) {
-    throw RigFailure(running.Done()
+    throw HarnessError(running.Done()
                          ? "the workload ended before the pressure began: " +
                                client.Finish(running).dump()
                          : "the workload did not reach pressure.from within workload.timeout");
@@ -111,7 +111,7 @@ bool RunSchedule(Rig& rig, const Scenario& scenario, Workload& workload, Trial& 
   trial.pressure.to = rig.Elapsed().count();
   client.WaitUntil([&] { return faults.RunDue() && running.Done(); }, limit);
   if (!faults.RunDue()) {
-    throw RigFailure("a fault was not due within workload.timeout");
+    throw HarnessError("a fault was not due within workload.timeout");
   }
   if (!running.Done()) {
     return false;

@@ -12,7 +12,7 @@ using nlohmann::json;
 
 void Workload::RecordDamage(const json& reply) {
   if (reply.contains("unreadable")) {
-    throw RigFailure(reply["unreadable"]);
+    throw HarnessError(reply["unreadable"]);
   }
   trial_.damage = DamageIn(reply);
   trial_.lost_bytes = BytesOnlyIn(trial_.damage, {});

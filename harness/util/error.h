@@ -12,7 +12,7 @@ enum class ExitCode {
   kFinding = 1,
   kBadInput = 2,
   kInconclusive = 3,
-  kRigFailed = 4,
+  kHarnessError = 4,
   kBisectSkip = 125,
   kBisectAbort = 128,
   kInterrupted = 130,
@@ -38,11 +38,11 @@ inline void Require(bool holds, std::string_view message) {
   }
 }
 
-inline Error RigFailure(const std::string& message) {
-  return {ExitCode::kRigFailed, message};
+inline Error HarnessError(const std::string& message) {
+  return {ExitCode::kHarnessError, message};
 }
 
 // "`what`: " and the text of errno.
-Error SystemError(const std::string& what, ExitCode code = ExitCode::kRigFailed);
+Error SystemError(const std::string& what, ExitCode code = ExitCode::kHarnessError);
 
 }  // namespace fraglab

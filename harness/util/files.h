@@ -13,11 +13,11 @@ namespace fraglab {
 namespace fs = std::filesystem;
 
 // open(2) with O_CLOEXEC.
-Fd Open(const fs::path& path, int flags, ExitCode on_error = ExitCode::kRigFailed);
-std::string ReadAll(int fd, const std::string& name, ExitCode on_error = ExitCode::kRigFailed);
+Fd Open(const fs::path& path, int flags, ExitCode on_error = ExitCode::kHarnessError);
+std::string ReadAll(int fd, const std::string& name, ExitCode on_error = ExitCode::kHarnessError);
 void WriteAll(int fd, std::string_view data, const std::string& name);
 
-std::string ReadFile(const fs::path& path, ExitCode on_error = ExitCode::kRigFailed);
+std::string ReadFile(const fs::path& path, ExitCode on_error = ExitCode::kHarnessError);
 // In place, so it also serves /proc and /sys.
 void WriteFile(const fs::path& path, std::string_view data);
 // Readers see the old content or the new, even after a crash or on a full disk. As with a write in

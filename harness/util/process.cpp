@@ -154,7 +154,7 @@ Output Capture(Command command, std::string_view input) {
 std::string Check(const Command& command, std::string_view input) {
   Output output = Capture(command, input);
   if (output.status != 0) {
-    throw RigFailure(fmt::format("`{}` failed with status {}: {}", ShellWords(command.argv),
+    throw HarnessError(fmt::format("`{}` failed with status {}: {}", ShellWords(command.argv),
                                  output.status, Continued(output.err)));
   }
   return std::move(output.out);

@@ -58,7 +58,7 @@ struct Output {
 
 // Runs `command` to its end with `input` on stdin, and collects what it printed.
 Output Capture(Command command, std::string_view input = {});
-// As Capture, but returns stdout, and a failure is a RigFailure that quotes stderr.
+// As Capture, but returns stdout, and a failure is a HarnessError that quotes stderr.
 std::string Check(const Command& command, std::string_view input = {});
 
 // A command line that can be pasted into a shell.

@@ -18,7 +18,7 @@ ExitCode ExitCodeOf(const Suite& suite) {
     return ExitCode::kFinding;
   }
   if (!suite.error.empty()) {
-    return ExitCode::kRigFailed;
+    return ExitCode::kHarnessError;
   }
   return suite.cases.empty() || counts.skipped > 0 ? ExitCode::kInconclusive : ExitCode::kOk;
 }
@@ -37,12 +37,12 @@ ExitCode ExitCodeOf(const Run& run) {
   // Also for variants that no verdict depends on: a dead guest is never green.
   for (const Trial& trial : run.trials) {
     if (trial.outcome == Outcome::kError) {
-      codes.insert(ExitCode::kRigFailed);
+      codes.insert(ExitCode::kHarnessError);
     } else if (trial.outcome == Outcome::kCrashed) {
       codes.insert(ExitCode::kInconclusive);
     }
   }
-  for (const ExitCode code : {ExitCode::kFinding, ExitCode::kRigFailed, ExitCode::kInconclusive}) {
+  for (const ExitCode code : {ExitCode::kFinding, ExitCode::kHarnessError, ExitCode::kInconclusive}) {
     if (codes.contains(code)) {
       return code;
     }

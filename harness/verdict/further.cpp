@@ -9,35 +9,35 @@
 
 namespace fraglab {
 
-std::optional<Ruling> RuleOnRefusals(std::span<const Side> sides) {
-  const std::string variant = sides.front().Setting("expect.most_refused");
+std::optional<Ruling> RuleOnRefusals(std::span<const Tally> tallies) {
+  const std::string variant = tallies.front().Setting("expect.most_refused");
   if (variant.empty()) {
     return std::nullopt;
   }
-  const auto worst = std::ranges::find(sides, variant, &Side::variant);
-  if (worst == sides.end() || sides.size() < 2) {
+  const auto worst = std::ranges::find(tallies, variant, &Tally::variant);
+  if (worst == tallies.end() || tallies.size() < 2) {
     return Ruling{Verdict::kInconclusive,
                   fmt::format("The scenario compares {} with other variants", variant)};
   }
-  if (std::ranges::all_of(sides, [](const Side& side) { return side.Refused() == 0; })) {
+  if (std::ranges::all_of(tallies, [](const Tally& tally) { return tally.Refused() == 0; })) {
     return Ruling{Verdict::kInconclusive, "No send was refused, so there was nothing to compare"};
   }
-  for (const Side& side : sides) {
-    if (&side != &*worst && side.Refused() >= worst->Refused()) {
+  for (const Tally& tally : tallies) {
+    if (&tally != &*worst && tally.Refused() >= worst->Refused()) {
       return Ruling{Verdict::kUnexpected,
                     fmt::format("The scenario expects {} to have more sends refused than {}",
-                                variant, side.variant)};
+                                variant, tally.variant)};
     }
   }
   return Ruling{Verdict::kAsExpected,
                 fmt::format("As the scenario expects, {} had the most sends refused", variant)};
 }
 
-std::optional<Ruling> RuleOnFate(std::span<const Side> sides) {
-  const std::string fate = sides.front().Setting("expect.fate");
+std::optional<Ruling> RuleOnFate(std::span<const Tally> tallies) {
+  const std::string fate = tallies.front().Setting("expect.fate");
   bool seen = false;
-  for (const Side& side : sides) {
-    for (const Trial* trial : side.trials) {
+  for (const Tally& tally : tallies) {
+    for (const Trial* trial : tally.trials) {
       if (!fate.empty() && trial->outcome == Outcome::kStalled && trial->calls.close.empty()) {
         return Ruling{Verdict::kInconclusive, "The file was never checked in " + trial->id};
       }
@@ -58,10 +58,10 @@ std::optional<Ruling> RuleOnFate(std::span<const Side> sides) {
   return Ruling{Verdict::kAsExpected, "As the scenario expects, every loss was " + fate};
 }
 
-std::vector<std::optional<int>> StableMtus(const Side& side) {
-  const auto number = [&](const char* key) { return ParseMtuRange(side.Setting(key)).low; };
+std::vector<std::optional<int>> StableMtus(const Tally& tally) {
+  const auto number = [&](const char* key) { return ParseMtuRange(tally.Setting(key)).low; };
   std::map<uint64_t, MtuSearch> searches;
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     if (trial->probe > 0) {
       const MtuSearch fresh({number("search.from"), number("link.mtu")},
                             std::max(number("search.step"), 1));
@@ -76,20 +76,20 @@ std::vector<std::optional<int>> StableMtus(const Side& side) {
   return found;
 }
 
-std::optional<Ruling> RuleOnStableMtu(std::span<const Side> sides) {
+std::optional<Ruling> RuleOnStableMtu(std::span<const Tally> tallies) {
   std::vector<std::string> results;
-  for (const Side& side : sides) {
-    const std::vector<std::optional<int>> found = StableMtus(side);
+  for (const Tally& tally : tallies) {
+    const std::vector<std::optional<int>> found = StableMtus(tally);
     if (found.empty()) {
       continue;
     }
-    if (found.size() < side.planned || std::ranges::count(found, std::optional<int>()) > 0) {
-      return Ruling{Verdict::kInconclusive, "A search did not finish on " + side.variant};
+    if (found.size() < tally.planned || std::ranges::count(found, std::optional<int>()) > 0) {
+      return Ruling{Verdict::kInconclusive, "A search did not finish on " + tally.variant};
     }
     const auto [least, most] = std::ranges::minmax(found);
     results.push_back(fmt::format("{}{} on {}", *least,
-                                  least == most ? "" : fmt::format(" to {}", *most), side.variant));
-    const std::string expected = side.Setting("expect.stable_mtu." + side.variant);
+                                  least == most ? "" : fmt::format(" to {}", *most), tally.variant));
+    const std::string expected = tally.Setting("expect.stable_mtu." + tally.variant);
     if (!expected.empty() &&
         (*least < ParseMtuRange(expected).low || *most > ParseMtuRange(expected).high)) {
       return Ruling{Verdict::kUnexpected,

@@ -12,12 +12,12 @@ struct Ruling {
   std::string why;
 };
 
-// `sides` are those of one case, and not empty.
-std::optional<Ruling> RuleOnRefusals(std::span<const Side> sides);
-std::optional<Ruling> RuleOnFate(std::span<const Side> sides);
-std::optional<Ruling> RuleOnStableMtu(std::span<const Side> sides);
+// `tallies` are those of one case, and not empty.
+std::optional<Ruling> RuleOnRefusals(std::span<const Tally> tallies);
+std::optional<Ruling> RuleOnFate(std::span<const Tally> tallies);
+std::optional<Ruling> RuleOnStableMtu(std::span<const Tally> tallies);
 
-// What each of the side's searches came to, as MtuSearch::Stable has it. Empty if there are none.
-std::vector<std::optional<int>> StableMtus(const Side& side);
+// What each of the tally's searches came to, as MtuSearch::Stable has it. Empty if there are none.
+std::vector<std::optional<int>> StableMtus(const Tally& tally);
 
 }  // namespace fraglab

@@ -9,11 +9,11 @@
 
 namespace fraglab {
 
-uint64_t Side::Count(Outcome outcome) const {
+uint64_t Tally::Count(Outcome outcome) const {
   return std::ranges::count(trials, outcome, &Trial::outcome);
 }
 
-uint64_t Side::Sum(uint64_t Trial::*field) const {
+uint64_t Tally::Sum(uint64_t Trial::*field) const {
   uint64_t sum = 0;
   for (const Trial* trial : trials) {
     sum += trial->*field;
@@ -21,7 +21,7 @@ uint64_t Side::Sum(uint64_t Trial::*field) const {
   return sum;
 }
 
-int64_t Side::Growth(const std::string& counter) const {
+int64_t Tally::Growth(const std::string& counter) const {
   int64_t sum = 0;
   for (const Trial* trial : trials) {
     sum += trial->Growth(counter);
@@ -29,12 +29,12 @@ int64_t Side::Growth(const std::string& counter) const {
   return sum;
 }
 
-std::string Side::Setting(const std::string& key) const {
+std::string Tally::Setting(const std::string& key) const {
   const auto found = part->settings.find(key);
   return found == part->settings.end() ? "" : found->second;
 }
 
-Rate Side::FailureRate() const {
+Rate Tally::FailureRate() const {
   Rate rate;
   for (const Trial* trial : trials) {
     const bool failed = IsFailure(trial->outcome) || trial->outcome == Outcome::kCrashed;
@@ -46,7 +46,7 @@ Rate Side::FailureRate() const {
   return rate;
 }
 
-std::string Side::Outcomes() const {
+std::string Tally::Outcomes() const {
   std::string text;
   for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kCrashed,
                                 Outcome::kClean, Outcome::kNotExercised, Outcome::kError}) {
@@ -57,12 +57,12 @@ std::string Side::Outcomes() const {
   return text.empty() ? "no trials" : text;
 }
 
-std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario,
+std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
                           const ScenarioResult& part) {
   const std::string case_name = &part == &scenario ? "" : part.name;
   // A shard answers only for the trials that fell to it.
   const bool whole = run.night.shards == 1;
-  std::map<std::string, Side> by_variant;
+  std::map<std::string, Tally> by_variant;
   for (const Trial& trial : run.trials) {
     if (trial.scenario == scenario.name && trial.case_name == case_name) {
       by_variant[trial.variant].trials.push_back(&trial);
@@ -74,32 +74,32 @@ std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario,
       by_variant[variant.name].build = &variant;
     }
   }
-  std::vector<Side> sides;
-  for (auto& [variant, side] : by_variant) {
-    side.variant = variant;
-    side.case_name = case_name;
-    side.part = &part;
-    side.planned = whole ? std::max<uint64_t>(part.planned_trials, 1) : 1;
+  std::vector<Tally> tallies;
+  for (auto& [variant, tally] : by_variant) {
+    tally.variant = variant;
+    tally.case_name = case_name;
+    tally.part = &part;
+    tally.planned = whole ? std::max<uint64_t>(part.planned_trials, 1) : 1;
     if (part.expect.contains(variant)) {
-      side.expect = part.expect.at(variant);
+      tally.expect = part.expect.at(variant);
     }
-    sides.push_back(std::move(side));
+    tallies.push_back(std::move(tally));
   }
-  std::ranges::sort(sides, {}, [](const Side& side) {
-    return std::tuple(side.variant != kBaseline, side.variant != kPatched, side.variant);
+  std::ranges::sort(tallies, {}, [](const Tally& tally) {
+    return std::tuple(tally.variant != kBaseline, tally.variant != kPatched, tally.variant);
   });
-  return sides;
+  return tallies;
 }
 
-std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario) {
+std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario) {
   if (scenario.cases.empty()) {
-    return SidesOf(run, scenario, scenario);
+    return TalliesOf(run, scenario, scenario);
   }
-  std::vector<Side> sides;
+  std::vector<Tally> tallies;
   for (const ScenarioResult& part : scenario.cases) {
-    std::ranges::move(SidesOf(run, scenario, part), std::back_inserter(sides));
+    std::ranges::move(TalliesOf(run, scenario, part), std::back_inserter(tallies));
   }
-  return sides;
+  return tallies;
 }
 
 std::map<std::string, std::vector<const Trial*>> Crashes(const Run& run) {

@@ -20,7 +20,7 @@ inline bool IsFailure(Outcome outcome) {
 }
 
 // One variant's part in one scenario, or in one case of it. It points into the Run.
-struct Side {
+struct Tally {
   std::string variant;
   std::optional<Outcome> expect;
   uint64_t planned = 0;
@@ -48,9 +48,9 @@ struct Side {
 
 // Case by case: stock, patched, then the rest by name. A variant that was built and has an
 // expectation is there even if none of its trials ran.
-std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario);
+std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario);
 // Those of one of its cases.
-std::vector<Side> SidesOf(const Run& run, const ScenarioResult& scenario,
+std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
                           const ScenarioResult& part);
 
 // Crashed trials, by signature.

@@ -49,10 +49,10 @@ Trend TrendOf(std::vector<Rate> earlier, bool expected) {
   return std::ranges::any_of(recent, Mixed) ? Trend::kFlaky : Trend::kPassing;
 }
 
-TrendRow SideRow(std::span<const NightSummary> nights, const std::string& subject) {
-  TrendRow row{.subject = subject, .expected = nights.back().sides.at(subject).expected};
+TrendRow TallyRow(std::span<const NightSummary> nights, const std::string& subject) {
+  TrendRow row{.subject = subject, .expected = nights.back().tallies.at(subject).expected};
   for (const NightSummary& night : nights) {
-    row.nights.push_back(night.sides.contains(subject) ? night.sides.at(subject).rate : Rate());
+    row.nights.push_back(night.tallies.contains(subject) ? night.tallies.at(subject).rate : Rate());
   }
   row.trend = TrendOf(row.nights, row.expected);
   return row;
@@ -81,8 +81,8 @@ std::vector<TrendRow> RowsOfPlan(std::span<const NightSummary> nights) {
       }
     }
   }
-  for (const auto& [subject, showing] : nights.back().sides) {
-    rows.push_back(SideRow(nights, subject));
+  for (const auto& [subject, showing] : nights.back().tallies) {
+    rows.push_back(TallyRow(nights, subject));
   }
   for (TrendRow& row : rows) {
     row.earlier = Total(std::span(row.nights).first(nights.size() - 1));
@@ -110,20 +110,20 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
     if (ExitCodeOf(scenario.verdict) == ExitCode::kFinding) {
       night.findings.insert(fmt::format("{}: {}", scenario.name, Name(scenario.verdict)));
     }
-    for (const Side& side : SidesOf(run, scenario)) {
+    for (const Tally& tally : TalliesOf(run, scenario)) {
       for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled}) {
-        if (side.Count(outcome) > 0 && side.expect != outcome) {
+        if (tally.Count(outcome) > 0 && tally.expect != outcome) {
           night.findings.insert(
-              fmt::format("{}, {}: {}", scenario.name, side.Label(), Name(outcome)));
+              fmt::format("{}, {}: {}", scenario.name, tally.Label(), Name(outcome)));
         }
       }
-      night.sides[scenario.name + ", " + side.Label()] = {side.FailureRate(),
-                                                          side.expect && IsFailure(*side.expect)};
+      night.tallies[scenario.name + ", " + tally.Label()] = {tally.FailureRate(),
+                                                          tally.expect && IsFailure(*tally.expect)};
       // Or data loss could hide among expected stalls.
-      if (const uint64_t lost = side.Count(Outcome::kCorrupt);
-          lost > 0 && side.expect == Outcome::kStalled) {
-        night.sides[fmt::format("{}, {}: corrupt", scenario.name, side.Label())] = {
-            {lost, side.trials.size()}};
+      if (const uint64_t lost = tally.Count(Outcome::kCorrupt);
+          lost > 0 && tally.expect == Outcome::kStalled) {
+        night.tallies[fmt::format("{}, {}: corrupt", scenario.name, tally.Label())] = {
+            {lost, tally.trials.size()}};
       }
     }
   }
@@ -152,7 +152,7 @@ std::vector<TrendRow> Trends(std::span<const NightSummary> nights) {
 }
 
 const NightSummary& DecidingNight(std::span<const NightSummary> nights) {
-  constexpr std::array kWorstFirst = {ExitCode::kFinding, ExitCode::kRigFailed,
+  constexpr std::array kWorstFirst = {ExitCode::kFinding, ExitCode::kHarnessError,
                                       ExitCode::kInconclusive};
   const auto rank = [&](const NightSummary& night) {
     return std::ranges::find(kWorstFirst, night.standing);

@@ -25,7 +25,7 @@ struct NightSummary {
   ExitCode standing = ExitCode::kOk;
   uint64_t trials = 0;
   uint64_t rig_errors = 0;  // tries, whether or not a second one succeeded
-  std::map<std::string, Showing> sides;
+  std::map<std::string, Showing> tallies;
   std::map<std::string, uint64_t> crashes;  // by signature
   std::vector<std::string> troubles;        // verdicts that are not green
   std::set<std::string> findings;           // each kind that the night is evidence of
@@ -43,7 +43,7 @@ NightSummary Summarize(const Run& run, const std::string& folder);
 
 // For these, the nights are oldest first, and there is at least one.
 
-// Plan by plan, a row for each side of its last night and each crash of any.
+// Plan by plan, a row for each tally of its last night and each crash of any.
 std::vector<TrendRow> Trends(std::span<const NightSummary> nights);
 // The one that stands for all: the worst of each plan's last, and of those that cannot be read.
 const NightSummary& DecidingNight(std::span<const NightSummary> nights);

@@ -13,70 +13,70 @@ namespace fraglab {
 namespace {
 
 // "stock had 5 corrupt out of 5 trials (6.2 MiB lost, 310 failed allocations)".
-std::string Account(const Side& side) {
-  if (side.trials.empty()) {
-    return side.variant + " ran no trial";
+std::string Account(const Tally& tally) {
+  if (tally.trials.empty()) {
+    return tally.variant + " ran no trial";
   }
-  return fmt::format("{} had {} out of {} ({} lost, {})", side.variant, side.Outcomes(),
-                     Counted(side.trials.size(), "trial"), FormatSize(side.Sum(&Trial::lost_bytes)),
-                     Counted(side.Sum(&Trial::allocation_failures), "failed allocation"));
+  return fmt::format("{} had {} out of {} ({} lost, {})", tally.variant, tally.Outcomes(),
+                     Counted(tally.trials.size(), "trial"), FormatSize(tally.Sum(&Trial::lost_bytes)),
+                     Counted(tally.Sum(&Trial::allocation_failures), "failed allocation"));
 }
 
-// Why this side's trials cannot support a green verdict; empty if they can.
+// Why this tally's trials cannot support a green verdict; empty if they can.
 // Without `needs_pressure`, a trial that asked for no pressure need show none.
-std::string Gap(const Side& side, bool needs_pressure) {
-  if (side.Count(Outcome::kError) > 0) {
-    return "The rig failed on " + side.variant;
+std::string Gap(const Tally& tally, bool needs_pressure) {
+  if (tally.Count(Outcome::kError) > 0) {
+    return "The harness failed on " + tally.variant;
   }
-  if (side.Count(Outcome::kCrashed) > 0) {
-    return "A guest crashed on " + side.variant;
+  if (tally.Count(Outcome::kCrashed) > 0) {
+    return "A guest crashed on " + tally.variant;
   }
-  if (side.Count(Outcome::kNotExercised) > 0) {
-    return "The fault did not fire in every trial on " + side.variant;
+  if (tally.Count(Outcome::kNotExercised) > 0) {
+    return "The fault did not fire in every trial on " + tally.variant;
   }
-  for (const Trial* trial : side.trials) {
+  for (const Trial* trial : tally.trials) {
     if (!trial->missing_evidence.empty()) {
       return fmt::format("In {}, {}", trial->id, trial->missing_evidence);
     }
   }
-  if (side.trials.size() < side.planned) {
-    return fmt::format("Only {} of {} planned trials finished on {}", side.trials.size(),
-                       side.planned, side.variant);
+  if (tally.trials.size() < tally.planned) {
+    return fmt::format("Only {} of {} planned trials finished on {}", tally.trials.size(),
+                       tally.planned, tally.variant);
   }
-  const bool unproven = std::ranges::any_of(side.trials, [&](const Trial* trial) {
+  const bool unproven = std::ranges::any_of(tally.trials, [&](const Trial* trial) {
     return trial->outcome == Outcome::kClean && !trial->pressure.Shown() &&
            (needs_pressure || trial->pressure.order > 0);
   });
-  return unproven ? "Memory was not shown to be fragmented in every clean trial on " + side.variant
+  return unproven ? "Memory was not shown to be fragmented in every clean trial on " + tally.variant
                   : "";
 }
 
 // Provoking a failure is a matter of chance, so one is enough to meet an expectation of it.
-bool Contradicts(const Side& side, Outcome expect) {
+bool Contradicts(const Tally& tally, Outcome expect) {
   for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kCrashed}) {
-    if (outcome != expect && side.Count(outcome) > 0) {
+    if (outcome != expect && tally.Count(outcome) > 0) {
       return true;
     }
   }
-  return expect != Outcome::kClean && side.AllClean() && Gap(side, false).empty();
+  return expect != Outcome::kClean && tally.AllClean() && Gap(tally, false).empty();
 }
 
-Ruling AgainstExpectations(std::span<const Side> sides) {
-  for (const Side& side : sides) {
-    if (side.expect && Contradicts(side, *side.expect)) {
+Ruling AgainstExpectations(std::span<const Tally> tallies) {
+  for (const Tally& tally : tallies) {
+    if (tally.expect && Contradicts(tally, *tally.expect)) {
       return {Verdict::kUnexpected,
-              fmt::format("The scenario expects {} to be {}", side.variant, Name(*side.expect))};
+              fmt::format("The scenario expects {} to be {}", tally.variant, Name(*tally.expect))};
     }
   }
-  for (const Side& side : sides) {
-    if (const std::string gap = Gap(side, false); side.expect && !gap.empty()) {
+  for (const Tally& tally : tallies) {
+    if (const std::string gap = Gap(tally, false); tally.expect && !gap.empty()) {
       return {Verdict::kInconclusive, gap};
     }
   }
   return {Verdict::kAsExpected, "The outcomes are those that the scenario expects"};
 }
 
-Ruling Compare(const Side& stock, const Side& patched, std::span<const Side> others) {
+Ruling Compare(const Tally& stock, const Tally& patched, std::span<const Tally> others) {
   if (patched.Failures() + patched.Count(Outcome::kCrashed) > 0) {
     if (stock.Failures() > 0) {
       return {Verdict::kNotFixed, "The series does not fix the failure"};
@@ -102,30 +102,30 @@ Ruling Compare(const Side& stock, const Side& patched, std::span<const Side> oth
   return {Verdict::kFixed, "The series fixes the failure under the same memory pressure"};
 }
 
-bool ComparesSeries(const Side& stock, const Side& patched) {
+bool ComparesSeries(const Tally& stock, const Tally& patched) {
   return stock.variant == kBaseline && stock.expect && IsFailure(*stock.expect) &&
          !stock.trials.empty() && patched.variant == kPatched &&
          patched.expect == Outcome::kClean && !patched.trials.empty();
 }
 
-Ruling Rule(std::span<const Side> sides) {
-  if (std::ranges::all_of(sides, [](const Side& side) { return side.trials.empty(); })) {
+Ruling Rule(std::span<const Tally> tallies) {
+  if (std::ranges::all_of(tallies, [](const Tally& tally) { return tally.trials.empty(); })) {
     return {Verdict::kInconclusive, "Nothing ran"};
   }
-  if (std::ranges::none_of(sides, [](const Side& side) { return side.expect.has_value(); })) {
+  if (std::ranges::none_of(tallies, [](const Tally& tally) { return tally.expect.has_value(); })) {
     return {Verdict::kInconclusive, "The scenario expects nothing of the variants that ran"};
   }
-  if (sides.size() >= 2 && ComparesSeries(sides[0], sides[1])) {
-    return Compare(sides[0], sides[1], sides.subspan(2));
+  if (tallies.size() >= 2 && ComparesSeries(tallies[0], tallies[1])) {
+    return Compare(tallies[0], tallies[1], tallies.subspan(2));
   }
-  return AgainstExpectations(sides);
+  return AgainstExpectations(tallies);
 }
 
-void JudgePart(std::span<const Side> sides, ScenarioResult& part) {
-  Ruling ruling = Rule(sides);
+void JudgePart(std::span<const Tally> tallies, ScenarioResult& part) {
+  Ruling ruling = Rule(tallies);
   for (const auto further : {RuleOnRefusals, RuleOnFate, RuleOnStableMtu}) {
     const std::optional<Ruling> next =
-        ExitCodeOf(ruling.verdict) == ExitCode::kOk ? further(sides) : std::nullopt;
+        ExitCodeOf(ruling.verdict) == ExitCode::kOk ? further(tallies) : std::nullopt;
     if (next && (ruling.verdict == Verdict::kAsExpected || next->verdict != Verdict::kAsExpected)) {
       ruling = *next;
     } else if (next) {
@@ -134,8 +134,8 @@ void JudgePart(std::span<const Side> sides, ScenarioResult& part) {
   }
   part.verdict = ruling.verdict;
   part.summary = ruling.why;
-  for (const Side& side : sides) {
-    part.summary += (&side == &sides.front() ? ": " : "; ") + Account(side);
+  for (const Tally& tally : tallies) {
+    part.summary += (&tally == &tallies.front() ? ": " : "; ") + Account(tally);
   }
   part.summary += ".";
 }
@@ -152,9 +152,9 @@ int Severity(const ScenarioResult* part) {
 void JudgeCases(const Run& run, ScenarioResult& scenario) {
   std::vector<const ScenarioResult*> counted;
   for (ScenarioResult& part : scenario.cases) {
-    const std::vector<Side> sides = SidesOf(run, scenario, part);
-    JudgePart(sides, part);
-    if (std::ranges::any_of(sides, [](const Side& side) { return side.expect.has_value(); })) {
+    const std::vector<Tally> tallies = TalliesOf(run, scenario, part);
+    JudgePart(tallies, part);
+    if (std::ranges::any_of(tallies, [](const Tally& tally) { return tally.expect.has_value(); })) {
       counted.push_back(&part);
     }
   }
@@ -172,7 +172,7 @@ void JudgeCases(const Run& run, ScenarioResult& scenario) {
 void Judge(Run& run) {
   for (ScenarioResult& scenario : run.scenarios) {
     if (scenario.cases.empty()) {
-      JudgePart(SidesOf(run, scenario), scenario);
+      JudgePart(TalliesOf(run, scenario), scenario);
     } else {
       JudgeCases(run, scenario);
     }

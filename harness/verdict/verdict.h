@@ -9,7 +9,7 @@ namespace fraglab {
 // Fills in each scenario's verdict and summary.
 void Judge(Run& run);
 
-// Of a judged run: a finding comes before a rig failure, and that before inconclusive.
+// Of a judged run: a finding comes before a harness error, and that before inconclusive.
 ExitCode ExitCodeOf(const Run& run);
 ExitCode ExitCodeOf(const Suite& suite);
 ExitCode ExitCodeOf(Verdict verdict);

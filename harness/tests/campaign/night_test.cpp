@@ -44,7 +44,7 @@ class Nights : public testing::Test {
     Ledger ledger(run, Dir(name));
     const auto model = [&](const Slot&, Trial trial, const Scenario& scenario) {
       if (++ran_ > dies_after_) {
-        throw RigFailure("no space");
+        throw HarnessError("no space");
       }
       const bool pressed = scenario.pressure.kind != "none";
       const bool fails = pressed && trial.variant == "stock" && scenario.link.mtu > cliff_;

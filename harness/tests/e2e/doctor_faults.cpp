@@ -54,11 +54,11 @@ TEST_F(DoctorInGuests, EachStepOfALateBringUp) {
   BringUpLink(client, scenario_.link);
   BringUpLink(rig.server(), scenario_.link);
   const auto await = [&] { AwaitLink(client, scenario_.link, Seconds(0.5)); };
-  EXPECT_THAT(await, Fails(ExitCode::kRigFailed, "port in Init: no subnet manager"));
+  EXPECT_THAT(await, Fails(ExitCode::kHarnessError, "port in Init: no subnet manager"));
   EXPECT_THAT(Troubles(client), ElementsAre("no-subnet-manager"));
 
   client.Run({"ip", "link", "set", "eth0", "mtu", "1500"});
-  EXPECT_THAT(await, Fails(ExitCode::kRigFailed, "eth0 has MTU 1500"));
+  EXPECT_THAT(await, Fails(ExitCode::kHarnessError, "eth0 has MTU 1500"));
   EXPECT_THAT(Troubles(client), ElementsAre("underlay-mtu"));
   client.Run({"ip", "link", "set", "eth0", "mtu", "9000"});
 

@@ -1,4 +1,4 @@
-// Nights with real guests: killed and resumed, sharded and merged, and with a rig that fails.
+// Nights with real guests: killed and resumed, sharded and merged, and with a harness error.
 
 #include "tests/e2e/guests.h"
 
@@ -84,7 +84,7 @@ PATH=${PATH#*:} exec qemu-system-x86_64 "$@"
   Given("plan.toml", "scenarios = ['quick.toml']\ntrials = 1\nvariants = ['stock']\n");
   const Output output = Fraglab({"nightly", "plan.toml", "--out", "night"});
   EXPECT_EQ(output.status, 0) << output.err;
-  EXPECT_THAT(output.out, HasSubstr("1 repeated after a rig error"));
+  EXPECT_THAT(output.out, HasSubstr("1 repeated after a harness error"));
   const json trials = Night("night")["trials"];
   ASSERT_EQ(trials.size(), 1);
   EXPECT_THAT(trials[0]["rig_errors"].at(0), HasSubstr("planted"));

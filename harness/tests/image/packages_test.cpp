@@ -52,9 +52,9 @@ TEST_F(Packages, TwoRunsAtOnceShareOneDownload) {
 
 TEST_F(Packages, AFailureLeavesNothingThatALaterRunTrusts) {
   const auto unpack = [&] { return UnpackPackages({"one", "two"}, cache_); };
-  EXPECT_THAT(unpack, Fails(ExitCode::kRigFailed, "apt-get update"));
+  EXPECT_THAT(unpack, Fails(ExitCode::kHarnessError, "apt-get update"));
   WriteFile(mirror_ / "two.deb", "cut short");
-  EXPECT_THAT(unpack, Fails(ExitCode::kRigFailed, "two.deb"));
+  EXPECT_THAT(unpack, Fails(ExitCode::kHarnessError, "two.deb"));
   EXPECT_EQ(ReadFile(UnpackPackages({"one"}, cache_) / "one"), "one");
   Publish("two");
   EXPECT_EQ(ReadFile(unpack() / "two"), "two");

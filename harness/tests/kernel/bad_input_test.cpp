@@ -84,16 +84,16 @@ TEST_F(BadInputs, ATestModuleThatDoesNotBuildLeavesNoEntry) {
 
 TEST_F(BadInputs, AFullDiskOrAMissingToolIsTheRigsFault) {
   Put("linux/core.c", "run cp Makefile /dev/full\n");
-  EXPECT_THAT(Failure(ExitCode::kRigFailed), HasSubstr("No space left on device"));
+  EXPECT_THAT(Failure(ExitCode::kHarnessError), HasSubstr("No space left on device"));
   Put("linux/core.c", "run no-such-compiler\n");
-  EXPECT_THAT(Failure(ExitCode::kRigFailed), HasSubstr("no-such-compiler"));
+  EXPECT_THAT(Failure(ExitCode::kHarnessError), HasSubstr("no-such-compiler"));
   EXPECT_THAT([] { RequireSpace(uint64_t{1} << 60, "a build"); },
               ThrowsMessage<Error>(HasSubstr("not enough disk space: a build needs")));
 
   const char* path = std::getenv("PATH");
   const std::string saved = path != nullptr ? path : "";
   ::setenv("PATH", "/nowhere", 1);
-  const std::string message = Failure(ExitCode::kRigFailed);
+  const std::string message = Failure(ExitCode::kHarnessError);
   ::setenv("PATH", saved.c_str(), 1);
   EXPECT_THAT(message, AllOf(HasSubstr("bison"), HasSubstr("scripts/setup")));
 }
@@ -133,7 +133,7 @@ TEST_F(BadInputs, SourcesThatAreNoKernel) {
 TEST_F(BadInputs, ABaseWhoseTarballIsNotInstalled) {
   fs::create_directory(At("data/patches/1.0"));
   request_.source = "1.0";
-  EXPECT_THAT(Failure(ExitCode::kRigFailed), AllOf(HasSubstr("linux-source-1.0.tar.xz is missing"),
+  EXPECT_THAT(Failure(ExitCode::kHarnessError), AllOf(HasSubstr("linux-source-1.0.tar.xz is missing"),
                                                    HasSubstr("scripts/setup run")));
 }
 

@@ -27,10 +27,10 @@ TEST(Files, FailuresNameThePathAndTheCause) {
   const TempDir dir;
   EXPECT_THAT([&] { ReadFile(dir.path() / "gone", ExitCode::kBadInput); },
               Fails(ExitCode::kBadInput, "/gone: No such file"));
-  EXPECT_THAT([&] { ReadFile(dir.path()); }, Fails(ExitCode::kRigFailed, "Is a directory"));
+  EXPECT_THAT([&] { ReadFile(dir.path()); }, Fails(ExitCode::kHarnessError, "Is a directory"));
   EXPECT_THAT([] { WriteFile("/dev/full", "x"); },
-              Fails(ExitCode::kRigFailed, "/dev/full: No space left"));
-  EXPECT_THAT([&] { TempDir(dir.path() / "gone"); }, Fails(ExitCode::kRigFailed, "/gone: No such"));
+              Fails(ExitCode::kHarnessError, "/dev/full: No space left"));
+  EXPECT_THAT([&] { TempDir(dir.path() / "gone"); }, Fails(ExitCode::kHarnessError, "/gone: No such"));
 }
 
 TEST(Files, ReplaceLeavesEarlierReadersTheOldContent) {

@@ -68,11 +68,11 @@ TEST(Process, GetsItsFolderAndEnvironment) {
 
 TEST(Process, FailuresNameTheCause) {
   EXPECT_THAT([] { Capture({.argv = {"fraglab-absent"}}); },
-              Fails(ExitCode::kRigFailed, "cannot run fraglab-absent: No such file"));
+              Fails(ExitCode::kHarnessError, "cannot run fraglab-absent: No such file"));
   EXPECT_THAT([] { Capture({.argv = {"true"}, .cwd = "/fraglab-absent"}); },
-              Fails(ExitCode::kRigFailed, "cannot run true in /fraglab-absent: No such file"));
+              Fails(ExitCode::kHarnessError, "cannot run true in /fraglab-absent: No such file"));
   EXPECT_THAT([] { Check(Shell("echo why >&2; exit 7")); },
-              Fails(ExitCode::kRigFailed, "status 7: why"));
+              Fails(ExitCode::kHarnessError, "status 7: why"));
 }
 
 TEST(Process, DestructionEndsGrandchildren) {

@@ -35,7 +35,7 @@ TEST(Judge, ComparesStockWithPatched) {
            {"hh", ".?", "inconclusive", kInconclusive, "not shown to be fragmented"},
            {"hh", ".", "inconclusive", kInconclusive, "Only 1 of 2"},
            {"hh", "", "inconclusive", kInconclusive, "Only 0 of 2"},
-           {"hh", ".E", "inconclusive", kRigFailed, "rig failed on patched"},
+           {"hh", ".E", "inconclusive", kHarnessError, "harness failed on patched"},
            {"", "", "inconclusive", kInconclusive, "Nothing ran"},
        }) {
     SCOPED_TRACE(std::string(c.stock) + " against " + c.patched);
@@ -129,7 +129,7 @@ TEST(ExitCodes, OfSuites) {
   EXPECT_EQ(with(CaseStatus::kPass, true), kFinding);
   EXPECT_EQ(with(CaseStatus::kSkip, false), kInconclusive);
   EXPECT_EQ(ExitCodeOf(Suite{}), kInconclusive);
-  EXPECT_EQ(ExitCodeOf(Suite{.cases = {pass}, .error = "cut short"}), kRigFailed);
+  EXPECT_EQ(ExitCodeOf(Suite{.cases = {pass}, .error = "cut short"}), kHarnessError);
   EXPECT_EQ(ExitCodeOf(Suite{.cases = {pass}, .error = "cut short", .oops = "BUG"}), kFinding);
 }
 
@@ -139,7 +139,7 @@ TEST(ExitCodes, AFindingOutranksTheRigAndThatAnUnfinishedRun) {
   run.complete = false;
   EXPECT_EQ(ExitCodeOf(run), kInconclusive);
   run.suites.push_back({.error = "no boot"});
-  EXPECT_EQ(ExitCodeOf(run), kRigFailed);
+  EXPECT_EQ(ExitCodeOf(run), kHarnessError);
   run.suites.push_back({.oops = "BUG"});
   EXPECT_EQ(ExitCodeOf(run), kFinding);
 }

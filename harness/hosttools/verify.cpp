@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "field/commands.h"
+#include "hosttools/commands.h"
 #include "integrity/identify.h"
 #include "integrity/journal.h"
 #include "util/text.h"

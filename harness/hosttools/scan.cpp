@@ -1,6 +1,6 @@
 #include "scan/scan.h"
 
-#include "field/commands.h"
+#include "hosttools/commands.h"
 #include "scan/walk.h"
 
 namespace fraglab {

@@ -1,8 +1,8 @@
-#include "field/declare.h"
+#include "hosttools/declare.h"
 
 #include <random>
 
-#include "field/commands.h"
+#include "hosttools/commands.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -116,7 +116,7 @@ void AddDoctorOptions(CLI::App& command, DoctorOptions& options) {
 
 }  // namespace
 
-void AddFieldCommands(Program& program) {
+void AddHostTools(Program& program) {
   program.Add("write", "Write a file of self-describing blocks, on any mount", AddWriteOptions,
               WriteCommand);
   program.Add("verify", "Find the exact damage in files that `write` made", AddVerifyOptions,

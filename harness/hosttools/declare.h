@@ -1,10 +1,10 @@
 #pragma once
 
-#include "field/program.h"
+#include "hosttools/program.h"
 
 namespace fraglab {
 
 // write, verify, scan and doctor, with their options.
-void AddFieldCommands(Program& program);
+void AddHostTools(Program& program);
 
 }  // namespace fraglab

@@ -10,7 +10,7 @@
 
 #include "doctor/mirror.h"
 #include "doctor/wait.h"
-#include "field/commands.h"
+#include "hosttools/commands.h"
 #include "intake/bundle.h"
 #include "intake/hosts.h"
 #include "report/diagnosis.h"

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-#include "field/commands.h"
+#include "hosttools/commands.h"
 #include "integrity/writer.h"
 #include "ownership/ownership.h"
 #include "report/legible.h"

@@ -1,4 +1,4 @@
-#include "field/program.h"
+#include "hosttools/program.h"
 
 #include "util/interrupt.h"
 #include "util/text.h"
@@ -15,7 +15,7 @@ ExitCode Fail(ExitCode code, const char* message) {
 
 Program::Program(const std::string& description) : app_(description, "fraglab") {
   app_.footer(
-      "Exit codes: 0 as expected, 1 a finding, 2 bad input, 3 inconclusive, 4 the rig failed.");
+      "Exit codes: 0 as expected, 1 a finding, 2 bad input, 3 inconclusive, 4 a harness error.");
   app_.set_version_flag("--version", "fraglab " FRAGLAB_VERSION);
   app_.require_subcommand(0, 1);
   app_.fallthrough();
@@ -56,7 +56,7 @@ ExitCode Program::Main(int argc, char** argv) {
   } catch (const Error& error) {
     return Fail(error.code(), error.what());
   } catch (const std::exception& error) {
-    return Fail(ExitCode::kRigFailed, error.what());
+    return Fail(ExitCode::kHarnessError, error.what());
   }
 }
 
