@@ -38,12 +38,12 @@ double SinceResume() {
   return since_resume.load().Elapsed().count();
 }
 
-nlohmann::json AwaitPause(const nlohmann::json& /*request*/) {
+nlohmann::json AwaitPause(const Job& /*job*/) {
   paused.acquire();
   return {};
 }
 
-nlohmann::json Resume(const nlohmann::json& /*request*/) {
+nlohmann::json Resume(const Job& /*job*/) {
   since_resume = Stopwatch();
   resumed.release();
   return {};

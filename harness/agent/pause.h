@@ -2,8 +2,7 @@
 // pressure starts does not depend on anybody's speed.
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-
+#include "agent/job.h"
 #include "util/files.h"
 
 namespace fraglab {
@@ -15,7 +14,7 @@ void PauseAtGate(const fs::path& gate);
 // In seconds.
 double SinceResume();
 
-nlohmann::json AwaitPause(const nlohmann::json& request);
-nlohmann::json Resume(const nlohmann::json& request);
+nlohmann::json AwaitPause(const Job& job);
+nlohmann::json Resume(const Job& job);
 
 }  // namespace fraglab

@@ -1,11 +1,11 @@
 #include "agent/requests.h"
 
-#include <nlohmann/json.hpp>
-
+#include "agent/inspect.h"
 #include "agent/pause.h"
-#include "agent/sampler.h"
+#include "agent/perturb.h"
 #include "agent/send_cost.h"
 #include "agent/system.h"
+#include "agent/watch.h"
 #include "agent/workloads.h"
 #include "doctor/diagnosis.h"
 #include "doctor/snapshot.h"
@@ -16,37 +16,37 @@ namespace {
 
 using nlohmann::json;
 
-json Exec(const json& request) {
-  const Output output = Capture({.argv = request.at("argv")});
+json Exec(const Job& job) {
+  const Output output = Capture({.argv = job["argv"]});
   return {{"status", output.status}, {"out", output.out}, {"err", output.err}};
 }
 
-json Read(const json& request) {
-  return {{"data", ReadFile(request.at("path").get<std::string>())}};
+json Read(const Job& job) {
+  return {{"data", ReadFile(job["path"].get<std::string>())}};
 }
 
-json Write(const json& request) {
-  WriteFile(request.at("path").get<std::string>(), request.at("data").get<std::string>());
+json Write(const Job& job) {
+  WriteFile(job["path"].get<std::string>(), job["data"].get<std::string>());
   return {};
 }
 
-json MountRequest(const json& request) {
-  Mount(request.at("type"), request.at("source"), request.at("target"), request.at("options"));
+json MountRequest(const Job& job) {
+  Mount(job["type"], job["source"], job["target"], job["options"]);
   return {};
 }
 
-json Shell(const json& /*request*/) {
+json Shell(const Job& /*job*/) {
   RunConsoleShell();
   return {};
 }
 
-json Doctor(const json& /*request*/) {
+json Doctor(const Job& /*job*/) {
   const doctor::Host host = HostOf(doctor::TakeLiveSnapshot());
   return {{"link_trouble", LinkTrouble(host)},
           {"diagnosis", json::parse(doctor::ToJson({&host, 1}))}};
 }
 
-const std::map<std::string, json (*)(const json&)> kRequests = {
+const std::map<std::string, json (*)(const Job&)> kRequests = {
     {"exec", Exec},
     {"read", Read},
     {"write", Write},
@@ -60,23 +60,22 @@ const std::map<std::string, json (*)(const json&)> kRequests = {
     {"resume", Resume},
     {"verify", Verify},
     {"doctor", Doctor},
-    {"clock", Clock},
+    {"clock", ReadClock},
     {"sample", SampleFiles},
-    {"stop-sampling", StopSampling},
+    {"follow", FollowFile},
+    {"inspect", Inspect},
+    {"perturb", Perturb},
     {"send-cost", SendCost},
 };
 
 }  // namespace
 
-std::string HandleRequest(const std::string& request) {
-  json reply;
+json HandleJob(const Job& job) {
   try {
-    const json parsed = json::parse(request);
-    reply = kRequests.at(parsed.at("op"))(parsed);
+    return kRequests.at(job["op"])(job);
   } catch (const std::exception& error) {
-    reply = {{"error", error.what()}};
+    return {{"error", error.what()}};
   }
-  return reply.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
 }  // namespace fraglab

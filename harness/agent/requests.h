@@ -1,10 +1,10 @@
 #pragma once
 
-#include <string>
+#include "agent/job.h"
 
 namespace fraglab {
 
-// JSON in, JSON out. A request that fails gives {"error": MESSAGE}.
-std::string HandleRequest(const std::string& request);
+// The request's "op" says what to do. One that fails gives {"error": MESSAGE}.
+nlohmann::json HandleJob(const Job& job);
 
 }  // namespace fraglab

@@ -30,9 +30,9 @@ Fd ConnectUdp(const std::string& address) {
 
 }  // namespace
 
-nlohmann::json SendCost(const nlohmann::json& request) {
-  const Fd socket = ConnectUdp(request.at("address"));
-  const std::vector<size_t> writes = request.at("writes");
+nlohmann::json SendCost(const Job& job) {
+  const Fd socket = ConnectUdp(job["address"]);
+  const std::vector<size_t> writes = job["writes"];
   const std::string data(std::ranges::max(writes), 'x');
   std::vector<uint64_t> ticks(kDatagrams);
   for (uint64_t& sample : ticks) {

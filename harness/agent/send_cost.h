@@ -1,11 +1,11 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
+#include "agent/job.h"
 
 namespace fraglab {
 
 // Sends many UDP datagrams to "address", each made of corked "writes" of the given sizes.
 // Returns the median "ticks" of the TSC that one took: instructions, under QEMU's -icount.
-nlohmann::json SendCost(const nlohmann::json& request);
+nlohmann::json SendCost(const Job& job);
 
 }  // namespace fraglab

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/mount.h>
+#include <sys/wait.h>
 
 #include <cstdlib>
 
@@ -21,6 +22,14 @@ void StartSystem() {
   fs::create_symlink("fd/1", "/dev/stdout");
   fs::create_symlink("fd/2", "/dev/stderr");
   ::setenv("PATH", "/usr/sbin:/usr/bin:/sbin:/bin", 1);
+}
+
+void ReapOrphans() {
+  while (true) {
+    if (::waitpid(-1, nullptr, __WNOTHREAD) < 0) {
+      std::this_thread::sleep_for(Seconds(0.25));
+    }
+  }
 }
 
 void Mount(const std::string& type, const std::string& source, const std::string& target,

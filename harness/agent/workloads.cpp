@@ -1,12 +1,14 @@
 #include "agent/workloads.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cerrno>
-#include <fstream>
+#include <sstream>
 
 #include "agent/pause.h"
+#include "agent/watch.h"
 #include "integrity/journal.h"
 #include "integrity/verify.h"
 #include "integrity/writer.h"
@@ -19,22 +21,21 @@ using nlohmann::json;
 
 namespace {
 
-FileSpec SpecOf(const json& request) {
-  return {.seed = request.at("seed"), .size = request.at("size")};
+FileSpec SpecOf(const Job& job) {
+  return {.seed = job["seed"], .size = job["size"]};
 }
 
-History HistoryOf(const json& request) {
-  if (!request.contains("journal")) {
-    return History({.file = SpecOf(request)});
+History HistoryOf(const Job& job) {
+  if (!job.request.contains("journal")) {
+    return History({.file = SpecOf(job)});
   }
-  const std::string path = request["journal"];
-  std::ifstream journal(path);
-  return ReadJournal(journal, path);
+  std::istringstream journal(job["journal"].get<std::string>());
+  return ReadJournal(journal, "the journal");
 }
 
-std::function<void(uint64_t)> PauseOf(const json& request) {
-  const uint64_t chunk = request.at("chunk");
-  const uint64_t pause_at = request.value("pause_at", UINT64_MAX);
+std::function<void(uint64_t)> PauseOf(const Job& job) {
+  const uint64_t chunk = job["chunk"];
+  const uint64_t pause_at = job.request.value("pause_at", UINT64_MAX);
   return [=, passed = false](uint64_t offset) mutable {
     if (offset + chunk > pause_at && !std::exchange(passed, true)) {
       Pause();
@@ -51,75 +52,71 @@ json Encode(const Damage& range) {
 
 }  // namespace
 
-json WriteWorkload(const json& request) {
-  const WriteResult result =
-      WritePattern(request.at("path").get<std::string>(),
-                   {.file = SpecOf(request), .chunk = request.at("chunk")},
-                   {.journal = request.value("journal", ""), .before_write = PauseOf(request)});
-  return {{"write", result.write},
-          {"fsync", result.fsync},
-          {"close", result.close},
-          {"seconds", SinceResume()}};
+json WriteWorkload(const Job& job) {
+  WritePattern(job["path"].get<std::string>(), {.file = SpecOf(job), .chunk = job["chunk"]},
+               {.journal_sink = job.stream, .before_write = PauseOf(job)});
+  return {{"seconds", SinceResume()}};
 }
 
-json ReadWorkload(const json& request) {
-  const std::string copy_path = request.at("copy");
+json ReadWorkload(const Job& job) {
+  const std::string copy_path = job["copy"];
   const Fd copy = Open(copy_path, O_WRONLY | O_CREAT | O_TRUNC);
-  Fd file = Open(request.at("path").get<std::string>(), O_RDONLY);
-  const auto pause = PauseOf(request);
-  std::string buffer(request.at("chunk").get<size_t>(), 0);
-  std::map<std::string, uint64_t> reads;
-  json reply;
+  Fd file = Open(job["path"].get<std::string>(), O_RDONLY);
+  const auto pause = PauseOf(job);
+  std::string buffer(job["chunk"].get<size_t>(), 0);
   ssize_t got = 0;
-  for (uint64_t offset = 0;; offset += got) {
+  for (uint64_t offset = 0, step = 0;; offset += got, ++step) {
     pause(offset);
     got = ::read(file.get(), buffer.data(), buffer.size());
-    ++reads[ResultName(got < 0 ? errno : 0)];
-    if (got < 0) {
-      reply["failed_at"] = offset;
-    }
+    const int error = got < 0 ? errno : 0;
+    job.stream(fmt::format("read 0 {} {}\n", step, ResultName(error)));
     if (got <= 0) {
       break;
     }
     WriteAll(copy.get(), {buffer.data(), static_cast<size_t>(got)}, copy_path);
   }
-  reply["close"] = ResultName(::close(file.Release()) == 0 ? 0 : errno);
-  reply["read"] = reads;
-  reply["seconds"] = SinceResume();
-  return reply;
+  const int error = ::close(file.Release()) == 0 ? 0 : errno;
+  job.stream(fmt::format("close 0 {}\n", ResultName(error)));
+  return {{"failed", got < 0}, {"seconds", SinceResume()}};
 }
 
-json ProgramWorkload(const json& request) {
-  if (request.contains("gate")) {
-    PauseAtGate(request["gate"].get<std::string>());
-  } else {
+json ProgramWorkload(const Job& job) {
+  if (job.request.contains("gate")) {
+    PauseAtGate(job["gate"].get<std::string>());
+  } else if (job["pauses"]) {
     Pause();
   }
-  const Output output = Capture({.argv = request.at("argv"), .cwd = "/tmp"});
-  return {{"status", output.status},
-          {"out", output.out},
-          {"err", output.err},
-          {"seconds", SinceResume()}};
+  // A file, as a daemon that the program leaves behind would hold a pipe open, or die of it.
+  const TempDir scratch;
+  const Fd log = Open(scratch.path() / "output", O_WRONLY | O_CREAT | O_APPEND);
+  const Fd printed = Open(scratch.path() / "output", O_RDONLY);
+  Process program({.argv = job["argv"], .cwd = "/tmp", .stdout_fd = log.get(), .stderr_fd = log.get()});
+  std::optional<int> status;
+  while (!status && !job.stop.stop_requested()) {
+    status = program.WaitFor(Seconds(0.1));
+    StreamAvailable(printed.get(), job);
+  }
+  return {{"status", status.value_or(-1)}, {"seconds", SinceResume()}};
 }
 
-json FindZeros(const json& request) {
-  Reader file(request.at("path").get<std::string>(), Reader::View::kCached);
+json FindZeros(const Job& job) {
+  Reader file(job["path"].get<std::string>(), Reader::View::kCached);
   json ranges = json::array();
-  FindZeroRuns(file, request.at("least"),
+  FindZeroRuns(file, job["least"],
                [&](const Damage& run) { ranges.push_back(Encode(run)); });
-  if (const uint64_t size = request.at("size"); file.size() < size) {
+  if (const uint64_t size = job["size"]; file.size() < size) {
     ranges.push_back(Encode({file.size(), size - file.size(), DamageKind::kMissing}));
   }
   return {{"damage", ranges}};
 }
 
-json Verify(const json& request) {
-  const History history = HistoryOf(request);
+json Verify(const Job& job) {
+  const History history = HistoryOf(job);
   json ranges = json::array();
   try {
     // A trial sets what the client's application sees against what the server's does.
     for (const Damage& range :
-         VerifyPattern(request.at("path").get<std::string>(), history, Reader::View::kCached)) {
+         VerifyPattern(job["path"].get<std::string>(), history, Reader::View::kCached)) {
       ranges.push_back(Encode(range));
     }
   } catch (const std::runtime_error& error) {

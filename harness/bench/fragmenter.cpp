@@ -3,14 +3,14 @@
 #include "bench/bench.h"
 #include "bench/measure.h"
 #include "evidence/counters.h"
-#include "guest/guest.h"
+#include "guest/qemu_guest.h"
 
 namespace fraglab {
 
 void MeasureFragmenter() {
   const std::string control = "/sys/kernel/debug/memfrag/";
   const TempDir dir;
-  Guest guest({.name = "bench",
+  QemuGuest guest({.name = "bench",
                .machine = MachineOf("stock"),
                .sockets = dir.path(),
                .console_log = dir.path() / "console"});

@@ -4,7 +4,7 @@
 
 #include "bench/bench.h"
 #include "bench/measure.h"
-#include "guest/guest.h"
+#include "guest/qemu_guest.h"
 #include "result/json.h"
 #include "result/names.h"
 #include "util/paths.h"
@@ -61,7 +61,7 @@ void MeasureStart() {
   std::vector<double> restored;
   CostOf(Fraglab(dir.path(), {"shell"}), 0);
   while (boots.size() < kStarts) {
-    boots.push_back(SecondsOf([&] { Guest(spec).WaitForBoot(); }));
+    boots.push_back(SecondsOf([&] { QemuGuest(spec).WaitForBoot(); }));
     booted.push_back(CostOf(Fraglab(dir.path(), {"shell", "--fresh"}), 0).seconds / boots.back());
     restored.push_back(CostOf(Fraglab(dir.path(), {"shell"}), 0).seconds / boots.back());
   }

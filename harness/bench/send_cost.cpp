@@ -3,7 +3,7 @@
 
 #include "bench/bench.h"
 #include "bench/measure.h"
-#include "guest/guest.h"
+#include "guest/qemu_guest.h"
 
 namespace fraglab {
 namespace {
@@ -25,7 +25,7 @@ const std::vector<Send> kSends = {
 // From the first send() to the return of the last, through a device that discards its packets.
 std::map<std::string, double> Count(const Machine& machine) {
   const TempDir dir;
-  Guest guest({.name = "bench",
+  QemuGuest guest({.name = "bench",
                .machine = machine.Counting(),
                .sockets = dir.path(),
                .console_log = dir.path() / "console"});

@@ -1,64 +1,86 @@
 #include "campaign/agenda.h"
 
-#include <fmt/format.h>
-
-#include "campaign/attempt.h"
-#include "guest/snapshot.h"
-#include "trial/suite.h"
-#include "trial/trial.h"
-#include "util/parallel.h"
-#include "util/progress.h"
+#include "verdict/verdict.h"
 
 namespace fraglab {
 namespace {
 
-void SayOutcome(const Suite& suite) {
-  Say(fmt::format("{} {} on {}: {} of {} passed ({:.0f} s) {}", suite.kind, suite.name,
-                  suite.variant,
-                  std::ranges::count(suite.cases, CaseStatus::kPass, &SuiteCase::status),
-                  suite.cases.size(), suite.seconds, suite.error));
+bool WantsRound(const Scenario& part, uint64_t round, const Run& results) {
+  // A run that is resumed may have begun it.
+  if (std::ranges::any_of(results.trials, [&](const Trial& trial) {
+        return trial.round >= round && trial.scenario == part.name && trial.case_name == part.case_name;
+      })) {
+    return true;
+  }
+  const ScenarioResult& scenario = *std::ranges::find(results.scenarios, part.name, &ScenarioResult::name);
+  return NeedsMoreTrials(results, scenario,
+                         part.case_name.empty() ? scenario : *std::ranges::find(scenario.cases, part.case_name, &ScenarioResult::name));
 }
 
 }  // namespace
 
-void Agenda::AddSuites(const std::vector<SuiteSpec>& suites,
-                       const std::vector<Bootable>& variants) {
-  for (const SuiteSpec& spec : suites) {
-    for (const Bootable& variant : variants) {
-      tasks_.emplace_back([&, job = tasks_.size()] {
-        const Suite suite =
-            RunSuite(spec, variant.kernel.variant, variant.machine, recorder_.dir(), !fresh_);
-        SayOutcome(suite);
-        recorder_.Add(job, suite);
-      });
+Agenda::Agenda(const Work& work, const Night& night, bool budgeted) : work_(work), night_(night) {
+  for (size_t i = 0; i < work.cases.size(); ++i) {
+    const CaseOnVariant& entry = work.cases[i];
+    if (i == 0 || entry.scenario.name != work.cases[i - 1].scenario.name || entry.scenario.case_name != work.cases[i - 1].scenario.case_name) {
+      // A shard cannot know what the others have found.
+      comparisons_.push_back({.first = i, .rounds = entry.rounds.least, .closed = night.shards > 1});
+    }
+    ++comparisons_.back().count;
+    comparisons_.back().unfinished += entry.rounds.least;
+    comparison_of_.push_back(comparisons_.size() - 1);
+    end_ = std::max(end_, entry.rounds.least * work.cases.size());
+  }
+  suites_after_ = budgeted ? work.cases.size() : end_;
+}
+
+Task Agenda::TaskOf(size_t index, uint64_t round) const {
+  return {&work_.cases[index], round, (round - 1) * work_.cases.size() + index};
+}
+
+void Agenda::AddRound(Comparison& comparison, const Run& results) {
+  const CaseOnVariant& first = work_.cases[comparison.first];
+  comparison.closed = comparison.rounds >= first.rounds.most || !WantsRound(first.scenario, comparison.rounds + 1, results);
+  if (!comparison.closed) {
+    ++comparison.rounds;
+    for (; comparison.unfinished < comparison.count; ++comparison.unfinished) {
+      added_.push_back(TaskOf(comparison.first + comparison.unfinished, comparison.rounds));
     }
   }
 }
 
-void Agenda::AddTrials(const std::vector<Slot>& slots, uint64_t rounds,
-                       const std::string& program) {
-  for (uint64_t round = 1; round <= rounds; ++round) {
-    for (size_t i = 0; i < slots.size(); ++i) {
-      // A snapshot stays until the run ends, and a search would need one for each MTU.
-      const bool snapshot =
-          !fresh_ && slots_ + i < Snapshot::kKept && slots[i].scenario.search.from == 0;
-      const Turn turn{tasks_.size(), round, recorder_.seed(), program};
-      tasks_.emplace_back([this, &slot = slots[i], snapshot, turn] {
-        RunSlot(slot, turn, [&](const Trial& plan, const Scenario& scenario) {
-          const Trial trial = RunTrial(plan, scenario, slot.machine, recorder_.dir(), snapshot);
-          recorder_.Add(trial);
-          SayOutcome(trial);
-          return trial.outcome;
-        });
-      });
+std::optional<Task> Agenda::Next(const Run& results) {
+  for (Comparison& comparison : comparisons_) {
+    if (!comparison.closed && comparison.unfinished == 0) {
+      AddRound(comparison, results);
     }
   }
-  slots_ += slots.size();
+  if (!added_.empty()) {
+    const Task task = added_.front();
+    added_.pop_front();
+    return task;
+  }
+  while (next_ < end_ || next_suite_ < work_.suites.size()) {
+    if (next_ >= suites_after_ && next_suite_ < work_.suites.size()) {
+      if (const size_t index = next_suite_++; IsOurs(index)) {
+        return Task{.suite = &work_.suites[index]};
+      }
+      continue;
+    }
+    const size_t index = next_ % work_.cases.size();
+    const uint64_t round = next_++ / work_.cases.size() + 1;
+    // A variant moves on by one shard each round, so that none is tied to one machine.
+    if (round <= work_.cases[index].rounds.least && IsOurs(index + round - 1)) {
+      return TaskOf(index, round);
+    }
+  }
+  return std::nullopt;
 }
 
-void Agenda::Run(unsigned jobs) const {
-  RunParallel(
-      tasks_.size(), [&](size_t task) { tasks_[task](); }, jobs);
+void Agenda::Finished(const Task& task) {
+  if (task.trial != nullptr) {
+    --comparisons_[comparison_of_[task.trial - work_.cases.data()]].unfinished;
+  }
 }
 
 }  // namespace fraglab

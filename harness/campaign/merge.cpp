@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "campaign/ledger.h"
+#include "verdict/verdict.h"
 
 namespace fraglab {
 namespace {
@@ -21,6 +22,7 @@ void Join(Run& whole, Run shard) {
       whole.scenarios.push_back(std::move(scenario));
     }
   }
+  std::ranges::move(shard.suites, std::back_inserter(whole.suites));
   std::ranges::move(shard.trials, std::back_inserter(whole.trials));
 }
 
@@ -29,11 +31,13 @@ void RestorePlan(Run& whole) {
   std::ranges::stable_sort(whole.scenarios, {}, [&](const ScenarioResult& scenario) {
     return std::ranges::find(whole.trials, scenario.name, &Trial::scenario);
   });
+  const auto restore = [&](ScenarioResult& part) {
+    part.planned_trials = std::max(whole.night.rounds, part.planned_trials);
+    part.significance = part.significance > 0 ? part.significance : SignificanceFor(whole.night.rounds);
+  };
   for (ScenarioResult& scenario : whole.scenarios) {
-    scenario.planned_trials = whole.night.rounds;
-    for (ScenarioResult& part : scenario.cases) {
-      part.planned_trials = whole.night.rounds;
-    }
+    restore(scenario);
+    std::ranges::for_each(scenario.cases, restore);
   }
 }
 
@@ -61,7 +65,8 @@ Run JoinShards(const std::vector<fs::path>& shards) {
   std::map<uint64_t, fs::path> seen;
   std::vector<std::string> problems;
   for (const fs::path& dir : shards) {
-    Run shard = LoadNight(dir);
+    Run shard = LoadLedger(dir);
+    Require(!shard.night.plan.empty(), fmt::format("{} was not made by `fraglab nightly`", dir.string()));
     const Night night = shard.night;
     Require(night.shard >= 1 && night.shard <= night.shards && night.shards <= kMostShards,
             fmt::format("{} claims to be shard {} of {}", dir.string(), night.shard, night.shards));
@@ -73,7 +78,7 @@ Run JoinShards(const std::vector<fs::path>& shards) {
                                night.shards, other->second.string(), dir.string()));
     if (!shard.complete) {
       problems.push_back(fmt::format("shard {}/{} did not finish", night.shard, night.shards));
-    } else if (night.budget_spent && shard.trials.empty()) {
+    } else if (night.budget_spent && shard.trials.empty() && shard.suites.empty()) {
       problems.push_back(fmt::format("shard {}/{} spent its budget before its first trial",
                                      night.shard, night.shards));
     }
@@ -89,6 +94,7 @@ Run JoinShards(const std::vector<fs::path>& shards) {
     }
   }
   SortTrials(whole.trials);
+  std::ranges::sort(whole.suites, {}, &Suite::job);
   RestorePlan(whole);
   whole.night.shard = whole.night.shards = 1;
   whole.night.problems = problems;
@@ -105,7 +111,7 @@ Run WriteMerged(const Run& joined, const std::vector<fs::path>& shards, const fs
       }
     }
   }
-  return Ledger(joined, out).Close(joined.night.problems.empty(), joined.night.budget_spent);
+  return Ledger(joined, out).Close(joined.night.budget_spent ? Ending::kBudgetSpent : Ending::kComplete);
 }
 
 }  // namespace fraglab

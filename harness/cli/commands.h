@@ -4,6 +4,9 @@
 
 namespace fraglab {
 
+// Says where the report is, prints the run's closing table or its JSON, and returns its exit code.
+ExitCode Conclude(const Run& run, const fs::path& run_dir, bool json);
+
 ExitCode RunCommand(const RunOptions& options);
 ExitCode ShellCommand(ShellOptions options);
 ExitCode NightlyCommand(const NightlyOptions& options);
@@ -11,6 +14,7 @@ ExitCode MergeCommand(const MergeOptions& options, bool json);
 ExitCode HistoryCommand(const HistoryOptions& options, bool json);
 // Its codes are those of `git bisect run`.
 ExitCode BisectCommand(BisectOptions options);
+ExitCode CheckCommand(const CheckOptions& options, bool json);
 ExitCode ListCommand(bool json);
 ExitCode ReportCommand(const ReportOptions& options, bool json);
 ExitCode CleanCommand(bool json);

@@ -21,27 +21,43 @@ void AddAccelerator(CLI::App& command, std::string& accelerator) {
       "-v,--verbose", [] { SetVerbose(true); }, "Print QEMU command lines that can be pasted");
 }
 
+void AddComparison(CLI::App& command, KernelRequest& kernels) {
+  command
+      .add_option_function<std::string>(
+          "--series", [&](const std::string& dir) { kernels.fix_series = dir; },
+          "Patches that replace the fix series")
+      ->type_name("DIR|MBOX");
+  command
+      .add_option_function<std::string>(
+          "--against", [&](const std::string& dir) { kernels.against = dir; },
+          "Patches that are the baseline in the place of stock, such as an earlier version")
+      ->type_name("DIR|MBOX");
+  command
+      .add_option("--baseline", kernels.baseline,
+                  "Compare this commit of --kernel, as stock, with its files as they are")
+      ->type_name("REV")
+      // From a variable that is not set, it would test the fix series instead.
+      ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; })
+      ->excludes("--series", "--against");
+  command.add_option("--kconfig", kernels.kconfig, "More config options; may be repeated")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+}
+
+void AddSuiteOptions(CLI::App& command, SuiteOptions& suites, const std::string& usual) {
+  command.add_flag_function(
+      "--suites,!--no-suites", [&](int64_t count) { suites.wanted = count > 0; },
+      "Run KUnit and the kselftests (default: " + usual + ")");
+  AddList(command, "--suite", suites.names, "NAME", "Run this suite and no other; repeat it for more");
+}
+
 void AddGuestOptions(CLI::App& command, GuestOptions& guests) {
   MachineOptions& options = guests.machines;
   command
       .add_option("--kernel", options.kernels.source, "The kernel source; a folder is only read")
       ->type_name("DIR|TARBALL|BASE")
       ->capture_default_str();
-  command
-      .add_option_function<std::string>(
-          "--series", [&](const std::string& dir) { options.kernels.fix_series = dir; },
-          "Patches that replace the fix series")
-      ->type_name("DIR|MBOX");
-  command
-      .add_option("--baseline", options.kernels.baseline,
-                  "Compare this commit of --kernel, as stock, with its files as they are")
-      ->type_name("REV")
-      // From a variable that is not set, it would test the fix series instead.
-      ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; })
-      ->excludes("--series");
-  command.add_option("--kconfig", options.kernels.kconfig, "More config options; may be repeated")
-      ->type_name("FILE")
-      ->allow_extra_args(false);
+  AddComparison(command, options.kernels);
   command.add_flag("--debug", options.kernels.debug,
                    "Build with KASAN, lockdep, kmemleak and DEBUG_ATOMIC_SLEEP; use two vCPUs");
   AddList(command, "--set", guests.overrides, "KEY=VALUE", "Override a key of the scenario");
@@ -75,14 +91,11 @@ void AddRunOptions(CLI::App& command, RunOptions& options) {
           "expects something of)");
   command
       .add_option("--trials", options.trials,
-                  "Trials of each case on each variant (default: the scenario's, or 5)")
+                  "Trials of each case on each variant (default: the scenario's, or 5 and up to 30 while a fix could be chance)")
       ->check(CLI::Range(1, kMostTrials));
-  command.add_flag_function(
-      "--suites,!--no-suites", [&](int64_t count) { options.suites = count > 0; },
-      "Run KUnit and the kselftests (default: when no scenario is named)");
-  AddList(command, "--suite", options.suite_names, "NAME",
-          "Run this suite, and only the scenarios that are named; repeat it for more");
+  AddSuiteOptions(command, options.suites, "when no scenario is named");
   AddFresh(command, options.fresh);
+  command.add_flag("--resume", options.session.resume, "Go on with the run in --out, or else the latest");
   AddSession(command, options.session, "results/latest");
 }
 
@@ -103,11 +116,13 @@ void AddNightlyOptions(CLI::App& command, NightlyOptions& options) {
   command
       .add_option("--budget", options.budget, "Start no trial after this time, such as 30m or 8h")
       ->type_name("TIME");
-  command.add_option("--shard", options.shard, "Run only part K of N; needs --seed")
+  command.add_option("--shard", options.session.shard, "Run only part K of N; needs --seed")
       ->type_name("K/N");
-  command.add_flag("--resume", options.resume,
+  command.add_flag("--resume", options.session.resume,
                    "Go on with the night in --out, or else the plan's latest");
   command.add_flag("--build-only", options.build_only, "Fill the cache with the kernels, and stop");
+  AddComparison(command, options.kernels);
+  AddSuiteOptions(command, options.suites, "the plan's");
   AddSession(command, options.session, "results/nightly/PLAN/latest");
   AddAccelerator(command, options.accelerator);
 }
@@ -118,15 +133,16 @@ void AddBisectOptions(CLI::App& command, BisectOptions& options) {
   command.add_option("scenario", options.scenario, "A name or a TOML file")->capture_default_str();
   AddGuestOptions(command, options.guests);
   command.remove_option(command.get_option("--baseline"));
+  command.remove_option(command.get_option("--against"));
   command
       .add_option("--variant", options.variant,
                   "The variant to try (default: stock, or patched with --series)")
       ->type_name("NAME");
   command
       .add_option("--bad", options.bad,
-                  "An outcome that marks a commit bad (default: corrupt and stalled)")
+                  "An outcome that marks a commit bad (default: corrupt, stalled and failed)")
       ->allow_extra_args(false)
-      ->check(CLI::IsMember({"corrupt", "stalled", "crashed"}));
+      ->check(CLI::IsMember({"corrupt", "stalled", "failed", "crashed"}));
   command.add_option("--rate", options.rate, "The share of trials that fail on a bad commit")
       ->check(CLI::Range(0.001, 1.0))
       ->capture_default_str();
@@ -138,6 +154,11 @@ void AddBisectOptions(CLI::App& command, BisectOptions& options) {
       ->check(CLI::Range(0.5, 0.999999))
       ->capture_default_str();
   AddSession(command, options.session, "in the cache");
+}
+
+void AddCheckOptions(CLI::App& command, CheckOptions& options) {
+  command.add_option("scenario-or-plan", options.names, "Names or TOML files; with none, all that are shipped");
+  AddList(command, "--set", options.overrides, "KEY=VALUE", "Override a key of each scenario");
 }
 
 void AddMergeOptions(CLI::App& command, MergeOptions& options) {
@@ -185,6 +206,7 @@ void AddLabCommands(Program& program, const std::vector<std::string>& argv) {
               AddHistoryOptions, HistoryCommand);
   program.Add("bisect", "Judge one commit, for `git bisect run`", AddBisectOptions,
               with_session(BisectCommand));
+  program.Add("check", "Check scenarios and plans, and list their trials, with no build", AddCheckOptions, CheckCommand);
   program.Add("list", "List the scenarios", ListCommand);
   program.Add("report", "Redraw a run's reports from its run.json", AddReportOptions,
               ReportCommand);

@@ -6,26 +6,35 @@
 #include <string>
 #include <vector>
 
-#include "campaign/slots.h"
+#include "campaign/campaign.h"
 
 namespace fraglab {
 
-// What all commands share that leave a run folder.
-struct Session {
-  std::optional<unsigned> jobs;
-  std::optional<uint64_t> seed;
-  fs::path out;
-  bool json = false;
-  std::string program;
-  std::string command_line;
+// What a command line says about the guests.
+struct GuestOptions {
+  MachineOptions machines;
+  std::vector<std::string> overrides;
+  std::string case_name;
+};
+
+struct SuiteOptions {
+  std::optional<bool> wanted;
+  std::vector<std::string> names;
+
+  // `usual` are those that run if the command line says nothing.
+  std::vector<SuiteSpec> Chosen(std::vector<SuiteSpec> usual) const {
+    if (!wanted && names.empty()) {
+      return usual;
+    }
+    return wanted.value_or(true) ? LoadSuites(names) : std::vector<SuiteSpec>();
+  }
 };
 
 struct RunOptions {
   Session session;
   GuestOptions guests;
   std::vector<std::string> scenarios;
-  std::optional<bool> suites;
-  std::vector<std::string> suite_names;
+  SuiteOptions suites;
   std::optional<unsigned> trials;
   bool fresh = false;
 };
@@ -43,10 +52,15 @@ struct NightlyOptions {
   Session session;
   std::string plan;
   std::string accelerator = "auto";
-  std::string shard = "1/1";
+  KernelRequest kernels;
+  SuiteOptions suites;
   std::string budget;
-  bool resume = false;
   bool build_only = false;
+};
+
+struct CheckOptions {
+  std::vector<std::string> names;
+  std::vector<std::string> overrides;
 };
 
 struct ReportOptions {

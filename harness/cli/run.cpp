@@ -1,94 +1,45 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <set>
 
-#include "campaign/agenda.h"
-#include "campaign/attempt.h"
 #include "cli/commands.h"
-#include "cli/run_folder.h"
-#include "kernel/cache.h"
-#include "util/interrupt.h"
+#include "report/closing.h"
+#include "result/json.h"
+#include "scenario/load.h"
 #include "util/progress.h"
-#include "util/text.h"
+#include "verdict/verdict.h"
 
 namespace fraglab {
 namespace {
 
 const std::vector<std::string> kDefaultScenarios = {"sparse-write", "nfsd-read-stall"};
 
-// Unless more are asked for: a developer has other work for the machine.
-constexpr unsigned kMostJobs = 4;
-
-std::vector<Subject> LoadSubjects(const RunOptions& options) {
-  std::vector<Subject> subjects;
+Plan PlanOf(const RunOptions& options) {
+  const GuestOptions& guests = options.guests;
+  Plan plan{.kernels = {{guests.machines.kernels}}, .accelerator = guests.machines.accelerator, .fresh = options.fresh};
   std::set<std::string> names;
-  const bool unnamed = options.scenarios.empty() && options.suite_names.empty();
-  for (const auto& name : unnamed ? kDefaultScenarios : options.scenarios) {
-    subjects.push_back(LoadSubject(name, options.guests));
-    Require(names.insert(subjects.back().scenario.name).second,
-            fmt::format("two scenarios are named '{}'", subjects.back().scenario.name));
+  const bool unnamed = options.scenarios.empty() && options.suites.names.empty();
+  for (const std::string& name : unnamed ? kDefaultScenarios : options.scenarios) {
+    const Scenario scenario = LoadScenario(name, guests.overrides, guests.case_name);
+    Require(names.insert(scenario.name).second, fmt::format("two scenarios are named '{}'", scenario.name));
+    plan.Add(scenario, guests.overrides, Rounds::Asked(options.trials.value_or(scenario.trials)));
   }
-  return subjects;
-}
-
-std::vector<Bootable> Prepare(const RunOptions& options, const std::vector<Subject>& subjects,
-                              const std::vector<SuiteSpec>& suites) {
-  MachineOptions machines = WithVariants(options.guests.machines, subjects);
-  for (const SuiteSpec& suite : suites) {
-    machines.kernels.needs_rig |= suite.needs_rig;
-    if (suite.from_kernel) {
-      machines.kernels.kernel_selftests.push_back(suite.target);
-    }
-  }
-  return PrepareVariants(machines);
+  plan.suites = options.suites.Chosen(unnamed ? LoadSuites() : std::vector<SuiteSpec>());
+  return plan;
 }
 
 }  // namespace
 
-ExitCode RunCommand(const RunOptions& options) {
-  const std::vector<Subject> subjects = LoadSubjects(options);
-  const std::vector<SuiteSpec> suites =
-      options.suites.value_or(options.scenarios.empty() || !options.suite_names.empty())
-          ? LoadSuites(options.suite_names)
-          : std::vector<SuiteSpec>();
-  CheckOutFolder(options.session);
-  const CacheLock cache;
-  const std::vector<Bootable> variants = Prepare(options, subjects, suites);
-  Run plan = BeginRun(options.session);
-  plan.kernel_source = options.guests.machines.kernels.source;
-  Announce(variants, "", plan);
-  std::vector<std::vector<Slot>> slots;
-  for (const Subject& subject : subjects) {
-    Announce(subject, options.trials.value_or(subject.scenario.trials), plan);
-    slots.push_back(SlotsOf(subject, variants));
-  }
-  Recorder recorder(plan, CreateRunFolder(options.session.out, plan.started));
+ExitCode Conclude(const Run& run, const fs::path& run_dir, bool json) {
+  Say("the report is " + (run_dir / "report.html").string());
+  Print(json ? ToJson(run) : ClosingText(run));
+  return ExitCodeOf(run);
+}
 
-  std::vector<Bootable> testers = variants;
-  std::erase_if(testers, [&](const Bootable& variant) {
-    return !RunsAll(options.guests.machines, variant.kernel.variant);
-  });
-  Agenda agenda(recorder, options.fresh);
-  for (size_t i = 0; i < subjects.size(); ++i) {
-    agenda.AddTrials(slots[i], plan.scenarios[i].planned_trials, options.session.program);
-  }
-  const size_t trials = agenda.size();
-  // Last, as they keep all cores busy to the end.
-  agenda.AddSuites(suites, testers);
-  Say(fmt::format("running {} and {} with {}, seed {}", Counted(agenda.size() - trials, "suite"),
-                  Counted(trials, "trial"), plan.accelerator, plan.seed));
-  // A stalled trial leaves its core idle.
-  const unsigned usual = std::min(TrialsAtOnce(subjects, plan.debug, /*spare=*/1), kMostJobs);
-  try {
-    agenda.Run(options.session.jobs.value_or(usual));
-  } catch (const Error&) {
-    if (Interrupted()) {
-      Conclude(recorder.Close(false), recorder.dir(), options.session.json);
-    }
-    throw;
-  }
-  return Conclude(recorder.Close(true), recorder.dir(), options.session.json);
+ExitCode RunCommand(const RunOptions& options) {
+  Campaign campaign(PlanOf(options), options.session);
+  campaign.Build();
+  return campaign.Execute([&](const Run& run, const fs::path& dir) { return Conclude(run, dir, options.session.json); });
 }
 
 }  // namespace fraglab

@@ -1,12 +1,13 @@
 #include <fmt/format.h>
 #include <termios.h>
 
+#include "bringup/nfs.h"
+#include "campaign/run_folder.h"
 #include "cli/commands.h"
-#include "cli/run_folder.h"
 #include "guest/gdb.h"
 #include "kernel/cache.h"
-#include "trial/nfs.h"
-#include "trial/rig.h"
+#include "scenario/load.h"
+#include "trial/testbed.h"
 #include "util/progress.h"
 
 namespace fraglab {
@@ -42,10 +43,14 @@ ExitCode RunScript(Guest& guest, const std::string& script) {
 }  // namespace
 
 ExitCode ShellCommand(ShellOptions options) {
-  const Scenario scenario = LoadSubject(options.scenario, options.guests).scenario.Parts().front();
-  options.guests.machines.kernels.variants = {options.variant};
+  GuestOptions& guests = options.guests;
+  guests.machines.kernels.variants = {options.variant};
+  Plan plan{.kernels = {{guests.machines.kernels}}};
+  plan.Add(LoadScenario(options.scenario, guests.overrides, guests.case_name), {}, {});
+  const Scenario& scenario = plan.experiments[0].scenario.Parts().front();
+  const auto role = Parse<Role>(options.guest);
   const CacheLock cache;
-  const Bootable variant = PrepareVariants(options.guests.machines).at(0);
+  const Bootable variant = PrepareVariants({plan.Request(0), guests.machines.accelerator}).at(0);
 
   const SavedTerminal terminal;
   const std::string script = terminal.valid() ? "" : ReadAll(STDIN_FILENO, "standard input");
@@ -55,25 +60,26 @@ ExitCode ShellCommand(ShellOptions options) {
   fs::create_directories(logs);
   Say(fmt::format("booting {} guests as for {}; their consoles are in {}", options.variant,
                   scenario.name, logs.string()));
-  Rig rig(scenario, MachineFor(variant, scenario), logs,
-          {.interactive = terminal.valid() ? options.guest : "",
-           .debugged = options.gdb ? options.guest : "",
+  RealClock clock;
+  Testbed testbed(scenario, MachineFor(variant, scenario), logs, clock,
+          {.interactive = terminal.valid() ? std::optional(role) : std::nullopt,
+           .debugged = options.gdb ? std::optional(role) : std::nullopt,
            .snapshot = !options.fresh});
-  rig.BringUp();
+  testbed.BringUp();
   Say(fmt::format("the server's {} is mounted on the client's {}", kExportDir, kMountDir));
   if (options.gdb) {
     const fs::path commands = fs::absolute(logs / "attach.gdb");
-    WriteFile(commands, GdbScript(rig.guest(options.guest), variant.kernel.overlay));
+    WriteFile(commands, GdbScript(testbed[role], variant.kernel.overlay));
     if (!terminal.valid()) {
       return Relay(Capture({{"gdb", "-nx", "-batch", "-x", commands, "-x", "/dev/stdin"}}, script));
     }
     Say("attach from another terminal with: " + ShellWords({"gdb", "-x", commands}));
   }
   if (!terminal.valid()) {
-    return RunScript(rig.guest(options.guest), script);
+    return RunScript(testbed[role], script);
   }
   Say("`exit` ends both guests");
-  rig.guest(options.guest).Shell();
+  testbed[role].Shell();
   return ExitCode::kOk;
 }
 

@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "cli/run_folder.h"
 #include "kernel/cache.h"
+#include "report/folder.h"
 #include "report/formats.h"
 #include "result/json.h"
 #include "scenario/load.h"
@@ -34,6 +34,7 @@ ExitCode ReportCommand(const ReportOptions& options, bool json) {
   const auto& [run_dir, text, kcidb_origin] = options;
   const Run run = LoadRun(run_dir);
   if (!text && kcidb_origin.empty()) {
+    WriteReports(run, run_dir);
     return Conclude(run, run_dir, json);
   }
   Print(text ? ToMail(run) : ToKcidb(run, kcidb_origin));

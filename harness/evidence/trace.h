@@ -1,4 +1,4 @@
-// Failed allocations and failed RPCs, from the text of tracefs's `trace` file.
+// Failed allocations and failed RPCs, from the text of tracefs's `trace_pipe`.
 #pragma once
 
 #include <cstdint>

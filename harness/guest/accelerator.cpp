@@ -1,6 +1,6 @@
 #include "guest/accelerator.h"
 
-#include "guest/guest.h"
+#include "guest/qemu_guest.h"
 #include "util/interrupt.h"
 #include "util/paths.h"
 #include "util/progress.h"
@@ -14,7 +14,7 @@ constexpr Seconds kProbeLimit(6);
 bool Boots(const Machine& machine) {
   const TempDir scratch;
   try {
-    return Guest({.name = "probe",
+    return QemuGuest({.name = "probe",
                   .machine = machine,
                   .sockets = scratch.path(),
                   .console_log = scratch.path() / "console"})

@@ -5,7 +5,6 @@
 
 #include <array>
 #include <cerrno>
-#include <charconv>
 
 namespace fraglab {
 
@@ -31,43 +30,58 @@ Channel::~Channel() {
   ::shutdown(socket_.get(), SHUT_RDWR);
 }
 
-std::future<std::string> Channel::Send(const std::string& request) {
-  const std::scoped_lock sending(send_mutex_);
-  const std::string line = std::to_string(++last_id_) + " " + request + "\n";
-  std::future<std::string> reply;
+Channel::Job Channel::Start(const std::string& request, Listener listener) {
+  Job job{.id = ++last_id_};
   {
-    const std::scoped_lock lock(pending_mutex_);
-    reply = pending_[last_id_].get_future();
+    const std::scoped_lock lock(waiters_mutex_);
+    job.reply = (waiters_[job.id] = {std::move(listener)}).reply.get_future();
   }
-  // If this falls short, the guest has stopped or hung, which the wait for the reply will show.
-  ::send(socket_.get(), line.data(), line.size(), MSG_NOSIGNAL);
-  return reply;
+  Send({Envelope::Kind::kStart, job.id}, request);
+  return job;
+}
+
+void Channel::Cancel(uint32_t job) {
+  Send({Envelope::Kind::kCancel, job}, "");
+}
+
+// If this falls short, the guest has stopped or hung, which the wait for the reply will show.
+void Channel::Send(const Envelope& envelope, const std::string& message) {
+  const std::scoped_lock lock(send_mutex_);
+  bool sound = true;
+  SendFrames(envelope, message, [&](std::string_view frame) {
+    sound = sound && TEMP_FAILURE_RETRY(::send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL)) == std::ssize(frame);
+  });
 }
 
 void Channel::Receive() {
-  std::string line;
+  FrameReader frames(std::bind_front(&Channel::Dispatch, this));
   std::array<char, 65536> buffer;
   ssize_t n = 0;
   while ((n = TEMP_FAILURE_RETRY(::read(socket_.get(), buffer.data(), buffer.size()))) > 0) {
     last_heard_ = age_.Elapsed();
     greeted_ = true;
-    for (const char c : std::string_view(buffer.data(), n)) {
-      if (c == '\n') {
-        Dispatch(std::exchange(line, {}));
-      } else {
-        line += c;
-      }
-    }
+    frames.Feed({buffer.data(), static_cast<size_t>(n)});
   }
   closed_ = true;
 }
 
-void Channel::Dispatch(std::string_view line) {
-  long id = 0;
-  const char* body = std::from_chars(line.begin(), line.end(), id).ptr;
-  const std::scoped_lock lock(pending_mutex_);
-  if (auto waiting = pending_.extract(id)) {
-    waiting.mapped().set_value(std::string(body, line.end()));
+void Channel::Dispatch(const Envelope& envelope, std::string message) {
+  const std::scoped_lock lock(waiters_mutex_);
+  const auto found = waiters_.find(envelope.job);
+  if (found == waiters_.end()) {
+    return;
+  }
+  Waiter& waiter = found->second;
+  try {
+    if (envelope.kind == Envelope::Kind::kReply) {
+      waiter.reply.set_value(std::move(message));
+      waiters_.erase(found);
+    } else if (waiter.listener) {
+      waiter.listener(message);
+    }
+  } catch (const std::exception&) {
+    waiter.reply.set_exception(std::current_exception());
+    waiters_.erase(found);
   }
 }
 

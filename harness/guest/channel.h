@@ -1,5 +1,4 @@
-// The host's end of the agent's port. A line, each way, is an id and a JSON object.
-// Requests may overlap, as a reply carries its request's id. Id 0 is a heartbeat.
+// The host's end of the agent's port. Jobs may overlap, and their messages are util/frames.h's.
 #pragma once
 
 #include <atomic>
@@ -11,6 +10,7 @@
 
 #include "util/clock.h"
 #include "util/files.h"
+#include "util/frames.h"
 
 namespace fraglab {
 
@@ -19,11 +19,20 @@ Fd ConnectUnix(const fs::path& path);
 
 class Channel {
  public:
+  using Listener = std::function<void(const std::string& event)>;
+
+  struct Job {
+    uint32_t id = 0;
+    std::future<std::string> reply;
+  };
+
   explicit Channel(Fd socket);
   ~Channel();
 
-  // Sends one JSON object. If the other end is gone, the reply never comes.
-  std::future<std::string> Send(const std::string& request);
+  // `listener` is called on the channel's own thread, and what it throws takes the reply's place.
+  // If the other end is gone, the reply never comes.
+  Job Start(const std::string& request, Listener listener = {});
+  void Cancel(uint32_t job);
 
   bool Greeted() const { return greeted_; }
   bool Closed() const { return closed_; }
@@ -32,8 +41,14 @@ class Channel {
   void ForgetSilence() { last_heard_ = age_.Elapsed(); }
 
  private:
+  struct Waiter {
+    Listener listener;
+    std::promise<std::string> reply;
+  };
+
+  void Send(const Envelope& envelope, const std::string& message);
   void Receive();
-  void Dispatch(std::string_view line);
+  void Dispatch(const Envelope& envelope, std::string message);
 
   Fd socket_;
   Stopwatch age_;
@@ -41,9 +56,9 @@ class Channel {
   std::atomic<bool> greeted_ = false;
   std::atomic<bool> closed_ = false;
   std::mutex send_mutex_;
-  std::mutex pending_mutex_;
-  std::map<long, std::promise<std::string>> pending_;
-  long last_id_ = 0;
+  std::mutex waiters_mutex_;
+  std::map<uint32_t, Waiter> waiters_;
+  std::atomic<uint32_t> last_id_ = 0;
   std::jthread receiver_;
 };
 

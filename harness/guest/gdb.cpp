@@ -10,7 +10,7 @@ namespace fraglab {
 namespace {
 
 // " -s NAME ADDRESS" for each section of the module.
-std::string Sections(Guest& guest, const std::string& module) {
+std::string Sections(QemuGuest& guest, const std::string& module) {
   const Output listing = guest.Capture(
       {"sh", "-c", R"(cd "/sys/module/$0/sections" && grep -H . .text* .data* .bss .rodata*)",
        module});
@@ -24,7 +24,7 @@ std::string Sections(Guest& guest, const std::string& module) {
 
 }  // namespace
 
-std::string GdbScript(Guest& guest, const fs::path& overlay) {
+std::string GdbScript(QemuGuest& guest, const fs::path& overlay) {
   const GuestSpec& spec = guest.spec();
   const std::string loaded = "\n" + guest.Read("/proc/modules");
   std::string script = fmt::format("set confirm off\nfile {}\n", spec.machine.vmlinux.string());

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "guest/guest.h"
+#include "guest/qemu_guest.h"
 
 namespace fraglab {
 
 // gdb's commands that load the symbols of the guest's kernel and of the modules that it has now,
 // and then attach to it. `overlay` is the kernel's.
-std::string GdbScript(Guest& guest, const fs::path& overlay);
+std::string GdbScript(QemuGuest& guest, const fs::path& overlay);
 
 }  // namespace fraglab

@@ -1,4 +1,4 @@
-// A guest as trials use it: commands, files and requests to its agent.
+// A guest as trials use it: commands, files and jobs of its agent.
 // Every wait has a deadline, and ends early on Ctrl-C or when a guest is lost.
 #pragma once
 
@@ -6,28 +6,44 @@
 
 #include <functional>
 
-#include "guest/vm.h"
+#include "guest/channel.h"
+#include "util/process.h"
 
 namespace fraglab {
 
-// A request that the agent is working on.
-struct Pending {
-  std::string what;
-  std::future<std::string> reply;
+// A guest stopped or hung. Its console tells whether the kernel is to blame.
+class GuestLost : public Error {
+ public:
+  GuestLost(const std::string& message, bool by_itself)
+      : Error(ExitCode::kHarnessError, message), by_itself_(by_itself) {}
+  // Not because QEMU failed or was killed.
+  bool by_itself() const { return by_itself_; }
 
-  bool Done() const { return reply.wait_for(Seconds(0)) == std::future_status::ready; }
+ private:
+  bool by_itself_;
 };
 
+// A job that the agent is working on.
+struct Pending {
+  std::string what;
+  Channel::Job job;
+
+  bool Done() const { return job.reply.wait_for(Seconds(0)) == std::future_status::ready; }
+};
+
+// QemuGuest is the real one, and tests have a fake.
 class Guest {
  public:
+  using Listener = std::function<void(const nlohmann::json& event)>;
+
   static constexpr Seconds kUsualLimit{60};
 
-  explicit Guest(const GuestSpec& spec) : vm_(std::in_place, spec) {}
+  Guest(std::string name, Clock& clock) : name_(std::move(name)), clock_(clock) {}
+  virtual ~Guest() = default;
 
-  const GuestSpec& spec() const { return vm_->spec(); }
-  const std::string& name() const { return spec().name; }
+  const std::string& name() const { return name_; }
   // From now on, losing `peer` also ends this guest's waits.
-  void Watch(const Guest& peer) { peer_ = &peer; }
+  void Watch(const Guest& peer) { peers_.push_back(&peer); }
 
   // Polls `ready`. Returns false if `limit` passes first.
   bool WaitUntil(const std::function<bool()>& ready, Seconds limit,
@@ -35,10 +51,11 @@ class Guest {
   void Sleep(Seconds time) const {
     WaitUntil([] { return false; }, time);
   }
-  bool WaitForBoot(Seconds limit = Seconds::max());
 
   // harness/agent/requests.cpp lists the requests. One that fails is a HarnessError.
-  Pending Begin(const nlohmann::json& request);
+  Pending Begin(const nlohmann::json& request, const Listener& listener = {});
+  // Returns false if `limit` passes before the reply comes.
+  bool Await(const Pending& pending, Seconds limit);
   nlohmann::json Finish(Pending& pending, Seconds limit = kUsualLimit);
   nlohmann::json Call(const nlohmann::json& request, Seconds limit = kUsualLimit);
 
@@ -49,23 +66,28 @@ class Guest {
   void Write(const std::string& path, const std::string& data);
   void Mount(const std::string& type, const std::string& source, const std::string& target,
              const std::string& options = "");
-  // On a debug kernel, has kmemleak look for leaks. It reports any on the console.
-  void ScanForLeaks();
+
+  // The job still replies.
+  virtual void Cancel(const Pending& pending) = 0;
   // At once, however busy the guest is.
-  void PlugCable(bool in) const;
-  void Pause(bool paused);
-  // A command for QEMU's monitor. Returns what it printed.
-  std::string Monitor(const std::string& command) const;
-  // Cuts the power, and boots again with the same disk. No other thread may be using either guest.
-  void Reset();
-  // Gives the console a shell, and returns when that exits.
-  void Shell();
+  virtual void PlugCable(bool in) = 0;
+  // Cuts the power, and boots again with the same disk. No other thread may be using any guest.
+  virtual void Reset() = 0;
+
+ protected:
+  void CheckAll() const;
 
  private:
-  void CheckRig() const;
+  // Requests, events and replies are CBOR.
+  virtual Channel::Job Start(const std::string& request, Channel::Listener listener) = 0;
+  // Lets up to `time` pass, or less if the reply comes.
+  virtual void WaitFor(const Pending& pending, Seconds time) = 0;
+  // Throws GuestLost.
+  virtual void CheckAlive() const = 0;
 
-  std::optional<Vm> vm_;
-  const Guest* peer_ = nullptr;
+  std::string name_;
+  Clock& clock_;
+  std::vector<const Guest*> peers_;
 };
 
 }  // namespace fraglab

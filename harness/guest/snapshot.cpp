@@ -19,7 +19,7 @@ std::mutex& MutexOf(const fs::path& entry) {
   return mutexes[entry];
 }
 
-void SaveState(const Guest& guest, const fs::path& file) {
+void SaveState(const QemuGuest& guest, const fs::path& file) {
   // By its descriptor, as QEMU gives the command to a shell.
   const Fd state = Open(file, O_WRONLY | O_CREAT);
   guest.Monitor("migrate_set_parameter max-bandwidth 100G");
@@ -68,11 +68,11 @@ GuestSpec Snapshot::Restored(GuestSpec spec) const {
   return spec;
 }
 
-void Snapshot::Save(const std::vector<Guest*>& guests, const std::string& note) {
+void Snapshot::Save(const std::vector<QemuGuest*>& guests, const std::string& note) {
   if (!saving_) {
     return;
   }
-  for (Guest* guest : guests) {
+  for (QemuGuest* guest : guests) {
     guest->WaitForBoot();
     guest->Pause(true);
   }
@@ -80,7 +80,7 @@ void Snapshot::Save(const std::vector<Guest*>& guests, const std::string& note) 
     RequireSpace(uint64_t{2} << 30, "a snapshot, with room to spare,");
     ProduceRecent(entry_, kKept, [&](const fs::path& draft) {
       WriteFile(draft / NotePath().filename(), note);
-      for (const Guest* guest : guests) {
+      for (const QemuGuest* guest : guests) {
         SaveState(*guest, draft / guest->name());
         fs::copy_file(guest->spec().console_log, draft / (guest->name() + ".log"));
       }
@@ -89,7 +89,7 @@ void Snapshot::Save(const std::vector<Guest*>& guests, const std::string& note) 
     ThrowIfInterrupted();
     Say(fmt::format("going on without a snapshot: {}", error.what()));
   }
-  for (Guest* guest : guests) {
+  for (QemuGuest* guest : guests) {
     guest->Pause(false);
   }
   saving_.unlock();

@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "guest/guest.h"
+#include "guest/qemu_guest.h"
 
 namespace fraglab {
 
@@ -30,7 +30,7 @@ class Snapshot {
 
   // Unless it exists. Stops all the guests, so that they agree on what has passed between them, and
   // then lets them go on.
-  void Save(const std::vector<Guest*>& guests, const std::string& note = "");
+  void Save(const std::vector<QemuGuest*>& guests, const std::string& note = "");
 
  private:
   fs::path entry_;

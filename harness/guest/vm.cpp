@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <sys/socket.h>
 
+#include "guest/guest.h"
 #include "util/progress.h"
 #include "util/text.h"
 

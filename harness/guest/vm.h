@@ -9,18 +9,6 @@
 
 namespace fraglab {
 
-// A guest stopped or hung. Its console tells whether the kernel was at fault.
-class GuestLost : public Error {
- public:
-  GuestLost(const std::string& message, bool by_itself)
-      : Error(ExitCode::kHarnessError, message), by_itself_(by_itself) {}
-  // Not because QEMU failed or was killed.
-  bool by_itself() const { return by_itself_; }
-
- private:
-  bool by_itself_;
-};
-
 class Vm {
  public:
   // Returns once QEMU is up, while the guest is still booting.

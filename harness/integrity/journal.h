@@ -1,6 +1,7 @@
 // The writer's record of what each call returned. docs/file-format.md is the specification.
 #pragma once
 
+#include <functional>
 #include <istream>
 #include <mutex>
 #include <string>
@@ -13,10 +14,12 @@ namespace fraglab {
 // The first line of a `journal` that describes `file`.
 std::string JournalGreeting(const fs::path& journal, const fs::path& file);
 
-// Writers may share one. With an empty path it records nothing.
+// Writers may share one. With neither a path nor a sink it records nothing.
 class Journal {
  public:
-  Journal(const fs::path& path, const fs::path& file, const WritePlan& plan);
+  using Sink = std::function<void(std::string_view)>;
+
+  Journal(const fs::path& path, Sink sink, const fs::path& file, const WritePlan& plan);
 
   void BeginPass(uint64_t generation);
   // `call` is "write", or "skip" for a deliberate hole.
@@ -29,6 +32,7 @@ class Journal {
   void Add(const std::string& line, bool durable);
 
   std::string name_;
+  Sink sink_;
   Fd fd_;
   std::mutex mutex_;
 };

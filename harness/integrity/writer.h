@@ -13,6 +13,8 @@ namespace fraglab {
 
 struct WriteOptions {
   fs::path journal;
+  // Is given the journal's lines, if it has no file.
+  std::function<void(std::string_view)> journal_sink;
   // Called by each writer before each chunk, to pace it or to change the conditions.
   std::function<void(uint64_t offset)> before_write;
 };

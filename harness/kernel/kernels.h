@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "result/run.h"
 #include "util/files.h"
 #include "util/paths.h"
 
@@ -13,6 +14,7 @@ namespace fraglab {
 struct KernelRequest {
   std::string source = "6.12";         // a base's name, a folder or a tarball
   std::optional<fs::path> fix_series;  // replaces patches/BASE/fix
+  std::optional<fs::path> against;     // a series that is the baseline in the place of stock
   // A commit of the folder `source`. It is then the stock variant, and the folder as it is now the
   // patched one.
   std::string baseline;
@@ -36,6 +38,8 @@ struct Kernel {
   fs::path overlay;
   bool rigged = true;  // it has the rig series
   std::string commit;  // if it was built from a baseline
+  VariantRole role = VariantRole::kControl;
+  bool may_be_fixed = false;
 };
 
 // The source does not take a series or the config, or does not compile.

@@ -55,8 +55,7 @@ Recipe Rigged(const KernelRequest& request, const Store& store, const Source& so
 }
 
 Series SeriesOf(const KernelRequest& request, const Source& source, const Variant& variant) {
-  const fs::path own = request.data_dir / "patches" / source.base / variant.series;
-  const fs::path path = variant.series == kFixSeries ? request.fix_series.value_or(own) : own;
+  const fs::path path = variant.shipped ? request.data_dir / "patches" / source.base / variant.series : variant.series;
   Series series = ReadSeries(path);
   std::erase_if(series, [&](const Patch& patch) {
     return patch.path.filename().string().find(variant.only) == std::string::npos;
@@ -83,17 +82,19 @@ Recipe Stock(const KernelRequest& request, const Store& store, const Source& sou
 Recipe Vary(const KernelRequest& request, const Store& store, const Source& source,
             const Recipe& stock, const Variant& variant) {
   Recipe recipe = stock;
-  if (!variant.series.empty() && request.baseline.empty()) {
+  if (!variant.series.empty()) {
     Apply(store, SeriesOf(request, source, variant), recipe);
     const auto own = std::span(recipe.kernel.patches).subspan(stock.kernel.patches.size());
     Say(fmt::format("the {} kernel has {}, in this order:\n          {}", variant.name,
                     Counted(own.size(), "patch", "es"), fmt::join(own, "\n          ")));
-  } else if (!variant.series.empty()) {
+  } else if (!request.baseline.empty() && !variant.from_baseline) {
     recipe = Rigged(request, store, source);
   }
   recipe.kernel.variant = variant.name;
+  recipe.kernel.role = variant.role;
+  recipe.kernel.may_be_fixed = variant.may_be_fixed;
   recipe.changed_files = store.ChangedFiles(stock.tree, recipe.tree);
-  if (!variant.series.empty() && recipe.changed_files.empty()) {
+  if ((!variant.series.empty() || variant.role == VariantRole::kCandidate) && recipe.changed_files.empty()) {
     Say(fmt::format("the {} kernel does not differ from the stock one", variant.name));
   }
   return recipe;
@@ -102,13 +103,13 @@ Recipe Vary(const KernelRequest& request, const Store& store, const Source& sour
 // An option of the user's may be one that the patched kernel brings, and only that must take it.
 void AllowNewOptions(const KernelRequest& request, std::vector<Recipe>& recipes) {
   const bool new_options = std::ranges::any_of(recipes, [](const Recipe& recipe) {
-    return recipe.kernel.variant == "patched" &&
+    return recipe.kernel.role == VariantRole::kCandidate &&
            std::ranges::any_of(recipe.changed_files, [](const std::string& file) {
              return file.find("Kconfig") != std::string::npos;
            });
   });
   for (Recipe& recipe : recipes) {
-    if (new_options && recipe.kernel.variant != "patched") {
+    if (new_options && recipe.kernel.role != VariantRole::kCandidate) {
       recipe.config.MayLack(request.kconfig);
     }
   }
@@ -118,13 +119,14 @@ void AllowNewOptions(const KernelRequest& request, std::vector<Recipe>& recipes)
 
 void CheckRequest(const KernelRequest& request) {
   for (const std::string& name : request.variants) {
-    FindVariant(name);
-    Require(request.baseline.empty() || name == "stock" || name == "patched",
-            fmt::format("--baseline has no variant '{}': give --variant stock --variant patched",
-                        name));
+    FindVariant(request, name);
   }
-  if (request.fix_series) {
-    ReadSeries(*request.fix_series);
+  Require(request.baseline.empty() || (!request.fix_series && !request.against),
+          "a baseline is compared with the work tree, and so with no series");
+  for (const std::optional<fs::path>& series : {request.fix_series, request.against}) {
+    if (series) {
+      ReadSeries(*series);
+    }
   }
   if (!request.baseline.empty()) {
     FindRevision(request.source, request.baseline);
@@ -138,7 +140,7 @@ std::vector<Recipe> RecipesOf(const KernelRequest& request, const Store& store) 
   BlameTree([&] {
     const Recipe stock = Stock(request, store, source);
     for (const std::string& name : request.variants) {
-      recipes.push_back(Vary(request, store, source, stock, FindVariant(name)));
+      recipes.push_back(Vary(request, store, source, stock, FindVariant(request, name)));
     }
   });
   AllowNewOptions(request, recipes);

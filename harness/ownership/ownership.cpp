@@ -43,6 +43,9 @@ bool IsMadeAs(const fs::path& path, Product product) {
     case Product::kRun:
       return !LoadRun(path.parent_path()).started.empty();
     case Product::kTrial:
+      if (name.ends_with(".events.jsonl")) {
+        return Begins(path, R"(\{"time":[\d.e-]+,"guest":"\w*","event":)");
+      }
       return path.extension() == ".json" && LoadTrial(path).id + ".json" == name;
     case Product::kConsole:
       return RE2::FullMatch(

@@ -36,8 +36,8 @@ void RemoveAllOurs(const fs::path& folder, Product product) {
       RemoveAllOurs(child, product);
     } else if (fs::is_regular_file(child) && fs::file_size(child) > 0) {
       RemoveOurs(child, product);
-    } else if (child.extension() == ".log") {
-      RemoveOurs(child, product);  // the console of a guest that never spoke
+    } else if (child.extension() == ".log" || child.native().ends_with(".events.jsonl")) {
+      RemoveOurs(child, product);  // of a guest that never spoke
     }
   }
   ::rmdir(folder.c_str());
@@ -54,7 +54,7 @@ void RequireReplaceableReports(const fs::path& folder) {
 std::vector<fs::path> PartsOfRun(const fs::path& folder) {
   RequireReplaceable(folder / "run.json", Product::kRun);
   RequireReplaceableReports(folder);
-  // `fraglab bisect` leaves consoles, and no run.json.
+  // There may be consoles, and no run.json.
   for (const auto& [name, product] :
        {Part{"consoles", Product::kConsole}, Part{"trials", Product::kTrial}}) {
     if (!fs::exists(folder / "run.json") && !HoldsOnly(folder / name, product)) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/legible.h"
+#include "report/phrases.h"
 #include "result/names.h"
 #include "verdict/tally.h"
 #include "verdict/verdict.h"
@@ -24,10 +25,11 @@ CheckStatus StatusOf(const Trial& trial, const Tally& tally, Verdict verdict) {
       return CheckStatus::kFailure;
     case Outcome::kCorrupt:
     case Outcome::kStalled:
+    case Outcome::kFailed:
       break;
   }
   // In a comparison, either kind of failure will do for the baseline.
-  const bool tolerated = !tally.expect || tally.expect == trial.outcome ||
+  const bool tolerated = !tally.expect || Meets(trial.outcome, *tally.expect) ||
                          (IsFailure(*tally.expect) && verdict != Verdict::kUnexpected);
   return tolerated ? CheckStatus::kExpectedFailure : CheckStatus::kFailure;
 }
@@ -46,7 +48,7 @@ TestCheck CheckOf(const ScenarioResult& scenario) {
   const CheckStatus otherwise =
       code == ExitCode::kFinding ? CheckStatus::kFailure : CheckStatus::kError;
   return {"verdict", code == ExitCode::kOk ? CheckStatus::kPass : otherwise,
-          fmt::format("{}: {}", Name(scenario.verdict), scenario.summary)};
+          fmt::format("{}: {}", VerdictOf(scenario), scenario.summary)};
 }
 
 TestCheck CheckOf(const SuiteCase& test) {
@@ -65,7 +67,7 @@ TestCheck CheckOf(const SuiteCase& test) {
 }  // namespace
 
 CheckGroup ChecksOf(const Suite& suite) {
-  CheckGroup group{fmt::format("{}.{}.{}", suite.kind, suite.name, suite.variant)};
+  CheckGroup group{fmt::format("{}.{}.{}", suite.kind, SuiteName(suite), suite.variant)};
   for (const SuiteCase& test : suite.cases) {
     group.checks.push_back(CheckOf(test));
   }
@@ -87,7 +89,7 @@ std::vector<CheckGroup> ChecksOf(const Run& run) {
   std::vector<CheckGroup> groups;
   for (const Suite& suite : run.suites) {
     groups.push_back(ChecksOf(suite));
-    const auto build = std::ranges::find(run.variants, suite.variant, &VariantResult::name);
+    const auto build = std::ranges::find_if(run.variants, [&](const VariantResult& variant) { return variant.name == suite.variant && variant.kernel == suite.kernel; });
     groups.back().build = build == run.variants.end() ? nullptr : &*build;
   }
   for (const ScenarioResult& scenario : run.scenarios) {
@@ -97,7 +99,7 @@ std::vector<CheckGroup> ChecksOf(const Run& run) {
       CheckGroup group{.name = fmt::format("{}{}.{}", scenario.name, part, tally.variant),
                        .build = tally.build,
                        .repeats = true};
-      judged = judged == nullptr || tally.variant == kPatched ? tally.build : judged;
+      judged = judged == nullptr || tally.role() == VariantRole::kCandidate ? tally.build : judged;
       for (const Trial* trial : tally.trials) {
         group.checks.push_back(CheckOf(*trial, tally, tally.part->verdict));
       }

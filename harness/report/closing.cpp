@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "report/checks.h"
 #include "report/layout.h"
 #include "report/legible.h"
+#include "report/phrases.h"
 #include "report/night_notes.h"
 #include "report/tables.h"
 #include "result/names.h"
@@ -28,25 +30,30 @@ std::string SuitesText(const std::vector<Suite>& suites) {
     }
     if (!lines.empty()) {
       trouble += Indented(group.name, 2) + lines;
+      trouble += suite.reproduce.empty() ? "" : Indented("to repeat it: " + suite.reproduce, 4);
       trouble += suite.console.empty() ? "" : Indented("see " + suite.console, 4);
     }
   }
   return "Suites\n" + Draw(SuitesTable(suites), kColumns) + (trouble.empty() ? "" : "\n" + trouble);
 }
 
-// The trials that the table cannot explain.
+// The trials that the table cannot explain. Of those that stalled or failed, each variant's first.
 std::string TroubleText(const std::vector<Tally>& tallies) {
   std::string out;
   for (const Tally& tally : tallies) {
+    std::set<Outcome> told;
     for (const Trial* trial : tally.trials) {
-      if (trial->outcome == Outcome::kClean || IsFailure(trial->outcome)) {
+      if (trial->outcome == Outcome::kClean || trial->outcome == Outcome::kCorrupt ||
+          (IsFailure(trial->outcome) && !told.insert(trial->outcome).second)) {
         continue;
       }
       const std::string oops = FirstLine(trial->oops);
       out += Indented(fmt::format("{}: {}", trial->id, Name(trial->outcome)), 2);
       out += Indented(trial->reason, 4);
       out += OneLine(trial->reason).find(oops) == std::string::npos ? Indented(oops, 4) : "";
-      if (trial->outcome != Outcome::kNotExercised && !trial->consoles.empty()) {
+      if (trial->stall) {
+        out += Indented("report.html has the state of each guest", 4);
+      } else if (trial->outcome != Outcome::kNotExercised && !trial->consoles.empty()) {
         out += Indented(fmt::format("see {}", fmt::join(trial->consoles, ", ")), 4);
       }
     }
@@ -68,7 +75,7 @@ std::string ClosingText(const Run& run) {
     }
   }
   for (const ScenarioResult& scenario : run.scenarios) {
-    blocks.push_back(fmt::format("{}: {}\n{}", OneLine(scenario.name), Name(scenario.verdict),
+    blocks.push_back(fmt::format("{}: {}\n{}", OneLine(scenario.name), VerdictOf(scenario),
                                  Indented(scenario.summary, 2)));
   }
   if (!Crashes(run).empty()) {

@@ -13,23 +13,23 @@
 namespace fraglab {
 namespace {
 
-// The patches that `variant` has and stock has not.
+// The patches that `variant` has and the baseline has not.
 std::string SeriesOf(const Run& run, const VariantResult& variant) {
-  const auto stock = std::ranges::find_if(run.variants, [&](const VariantResult& other) {
-    return other.name == kBaseline && other.kernel == variant.kernel;
+  const auto baseline = std::ranges::find_if(run.variants, [&](const VariantResult& other) {
+    return other.role == VariantRole::kBaseline && other.kernel == variant.kernel;
   });
-  if (stock == run.variants.end()) {
+  if (baseline == run.variants.end()) {
     return fmt::format("{} has {} in all", variant.name,
                        Counted(variant.patches.size(), "patch", "es"));
   }
-  if (!stock->commit.empty()) {
-    return fmt::format("none: stock is commit {:.12}, and {} the work tree", stock->commit,
+  if (!baseline->commit.empty()) {
+    return fmt::format("none: stock is commit {:.12}, and {} the work tree", baseline->commit,
                        variant.name);
   }
   const auto added = std::ranges::count_if(variant.patches, [&](const std::string& patch) {
-    return std::ranges::count(stock->patches, patch) == 0;
+    return std::ranges::count(baseline->patches, patch) == 0;
   });
-  return fmt::format("{} is stock plus {}", variant.name, Counted(added, "patch", "es"));
+  return fmt::format(baseline->may_be_fixed ? fmt::runtime("{0} has {2} that {1} has not, by name") : fmt::runtime("{0} is {1} plus {2}"), variant.name, baseline->name, Counted(added, "patch", "es"));
 }
 
 std::string MountOf(const Trial& trial) {
@@ -89,22 +89,14 @@ std::string Ending(const Cause& cause) {
 
 }  // namespace
 
-std::string Significance(const std::vector<Tally>& tallies) {
-  std::vector<Rate> rates;
-  for (const Tally& tally : tallies) {
-    if ((tally.variant == kBaseline || tally.variant == kPatched) && tally.FailureRate().trials > 0) {
-      rates.push_back(tally.FailureRate());
-    }
-  }
-  if (rates.size() != 2 || tallies.front().part != tallies.back().part) {
+std::string Significance(const ScenarioResult& part) {
+  if (!part.p_value || part.verdict == Verdict::kNoWorse || part.verdict == Verdict::kAsExpected) {
     return "";
   }
-  const double chance = ChanceOfDifference(rates[0], rates[1]);
-  return fmt::format("{} (Fisher's exact test, p = {:.2g}).",
-                     chance < 0.05
-                         ? "The difference between stock and patched is unlikely to be chance"
-                         : "With so few trials, or so small a difference, it could be chance",
-                     chance);
+  return fmt::format("{} (Fisher's exact test, one-sided, p = {:.2g}).",
+                     *part.p_value <= 0.05 ? "That the baseline failed more often is unlikely to be chance"
+                                           : "With so few trials, or so small a difference, it could be chance",
+                     *part.p_value);
 }
 
 std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,
@@ -116,7 +108,7 @@ std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,
   for (const Tally& tally : tallies) {
     if (tally.build != nullptr) {
       releases.insert(tally.build->release);
-      if (tally.variant != kBaseline) {
+      if (tally.role() != VariantRole::kBaseline) {
         series.insert(SeriesOf(run, *tally.build));
       }
     }

@@ -9,8 +9,8 @@
 
 namespace fraglab {
 
-// How sure the difference between stock and patched is; empty unless both have trials.
-std::string Significance(const std::vector<Tally>& tallies);
+// How sure the difference between the baseline and the candidate is; empty if there is none to judge.
+std::string Significance(const ScenarioResult& part);
 
 // Kernel, series, link and mount.
 std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,

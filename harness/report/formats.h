@@ -10,7 +10,7 @@ namespace fraglab {
 std::string ToJunit(const Run& run);
 std::string ToKtap(const Run& run);
 std::string ToHtml(const Run& run);
-// KCIDB's schema 4.3. `origin` is the submitter's name there.
+// KCIDB's schema 5.3. `origin` is the submitter's name there.
 std::string ToKcidb(const Run& run, const std::string& origin);
 // At most 72 columns.
 std::string ToMail(const Run& run);

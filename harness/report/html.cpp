@@ -58,7 +58,7 @@ Data TableView(const Table& table) {
       {"rows", Each(std::span(table).subspan(1), RowView)}};
 }
 
-Data CaseView(const Run& run, const ScenarioResult& scenario, const ScenarioResult& part) {
+Data CaseView(const ScenarioResult& scenario, const ScenarioResult& part) {
   std::vector<std::string> own;
   for (const auto& [key, value] : part.settings) {
     const auto shared = scenario.settings.find(key);
@@ -68,10 +68,10 @@ Data CaseView(const Run& run, const ScenarioResult& scenario, const ScenarioResu
   }
   return Object{{"name", Text(part.name)},
                 {"description", Text(part.description)},
-                {"verdict", Text(Name(part.verdict))},
+                {"verdict", Text(VerdictOf(part))},
                 {"tone", Tone(ExitCodeOf(part.verdict))},
                 {"summary", Text(part.summary)},
-                {"significance", Text(Significance(TalliesOf(run, scenario, part)))},
+                {"significance", Text(Significance(part))},
                 {"own", Text(fmt::format("{}", fmt::join(own, " ")))}};
 }
 
@@ -79,16 +79,16 @@ Data ScenarioView(const Run& run, const ScenarioResult& scenario) {
   const std::vector<Tally> tallies = TalliesOf(run, scenario);
   return Object{{"name", Text(scenario.name)},
                 {"description", Text(scenario.description)},
-                {"verdict", Text(Name(scenario.verdict))},
+                {"verdict", Text(VerdictOf(scenario))},
                 {"tone", Tone(ExitCodeOf(scenario.verdict))},
                 {"summary", Text(scenario.summary)},
                 {"settings", Each(scenario.settings,
                                   [](const auto& item) { return Fact(item.first, item.second); })},
                 {"table", TableView(ComparisonTable(tallies))},
                 {"cases", Each(scenario.cases,
-                               [&](const auto& part) { return CaseView(run, scenario, part); })},
+                               [&](const auto& part) { return CaseView(scenario, part); })},
                 {"anchor", Number(&scenario - run.scenarios.data())},
-                {"significance", Text(Significance(tallies))},
+                {"significance", Text(Significance(scenario))},
                 {"tested", Each(WhatWasTested(run, tallies),
                                 [](const auto& item) { return Fact(item.first, item.second); })},
                 {"tallies", Each(tallies, [&](const Tally& tally) { return TallyView(run, tally); })}};
@@ -105,14 +105,15 @@ Data CheckView(const TestCheck& check) {
 
 Data SuiteView(const Suite& suite) {
   const ExitCode code = ExitCodeOf(suite);
-  return Object{{"name", Text(suite.name)},
+  return Object{{"name", Text(SuiteName(suite))},
                 {"kind", Text(suite.kind)},
                 {"variant", Text(suite.variant)},
                 {"tone", Tone(code)},
                 {"standing", Text(Standing(code))},
                 {"open", code != ExitCode::kOk},
                 {"counts", Describe(CountCases(suite))},
-                {"checks", Each(ChecksOf(suite).checks, CheckView)},
+                {"reproduce", Text(suite.reproduce)},
+{"checks", Each(ChecksOf(suite).checks, CheckView)},
                 {"console", suite.console.empty() ? Data(false) : LinkView(suite.console)}};
 }
 

@@ -72,9 +72,9 @@ std::string Example(const Trial& trial) {
 
 std::string ScenarioText(const Run& run, const ScenarioResult& scenario) {
   const std::vector<Tally> tallies = TalliesOf(run, scenario);
-  std::string out = fmt::format("{}: {}\n", OneLine(scenario.name), Name(scenario.verdict)) +
+  std::string out = fmt::format("{}: {}\n", OneLine(scenario.name), VerdictOf(scenario)) +
                     Paragraph(scenario.description) + Paragraph(scenario.summary) +
-                    Paragraph(Significance(tallies));
+                    Paragraph(Significance(scenario));
   if (tallies.empty()) {
     return out;
   }

@@ -1,5 +1,7 @@
 #include "report/phrases.h"
 
+#include "result/names.h"
+
 namespace fraglab {
 
 std::string Describe(const Interval& interval) {
@@ -34,6 +36,14 @@ std::string Describe(const CaseCounts& counts) {
     }
   }
   return text;
+}
+
+std::string SuiteName(const Suite& suite) {
+  return suite.kernel.empty() ? suite.name : suite.name + "@" + suite.kernel;
+}
+
+std::string VerdictOf(const ScenarioResult& scenario) {
+  return fmt::format("{}{}", Name(scenario.verdict), scenario.weak ? " (weak)" : "");
 }
 
 std::string_view Standing(ExitCode code) {

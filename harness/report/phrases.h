@@ -23,6 +23,10 @@ std::string Describe(const Link& link);
 std::string Describe(const std::map<std::string, uint64_t>& results);
 // "12 passed, 3 failed as expected".
 std::string Describe(const CaseCounts& counts);
+// With its kernel, in a run that may have several.
+std::string SuiteName(const Suite& suite);
+// "fixed", or "fixed (weak)".
+std::string VerdictOf(const ScenarioResult& scenario);
 // "as expected", "finding", "harness error" or "inconclusive".
 std::string_view Standing(ExitCode code);
 

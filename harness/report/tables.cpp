@@ -199,7 +199,7 @@ Table CrashTable(const Run& run) {
 Table SuitesTable(const std::vector<Suite>& suites) {
   Table table = {{"suite", "variant", "result", "cases"}};
   for (const Suite& suite : suites) {
-    table.push_back({suite.name, suite.variant, std::string(Standing(ExitCodeOf(suite))),
+    table.push_back({SuiteName(suite), suite.variant, std::string(Standing(ExitCodeOf(suite))),
                      Describe(CountCases(suite))});
   }
   return table;

@@ -57,7 +57,7 @@ Data TrialFacts(const Trial& trial) {
   return facts << Fact("the harness error of a first try",
                        fmt::format("{}", fmt::join(trial.rig_errors, "; ")))
                << Fact("the whole record", trial.details)
-               << Fact("took", fmt::format("{:.1f} s", trial.seconds));
+               << Fact("its events", trial.events) << Fact("took", fmt::format("{:.1f} s", trial.seconds));
 }
 
 std::string Counters(const Trial& trial) {
@@ -84,6 +84,14 @@ Data SiteView(const FailureSite& site) {
                 {"stack", Text(fmt::format("{}", fmt::join(site.stack, "\n")))}};
 }
 
+Data StuckView(const Trial& trial, size_t room) {
+  if (!trial.stall || trial.stall->state.empty()) {
+    return false;
+  }
+  const std::map<std::string, std::string>& state = trial.stall->state;
+  return Object{{"state", Each(state, [&](const auto& section) { return Fact(section.first, section.second.substr(0, room / state.size())); })}};
+}
+
 }  // namespace
 
 Data TrialView(const Trial& trial, size_t trials, bool open) {
@@ -97,6 +105,8 @@ Data TrialView(const Trial& trial, size_t trials, bool open) {
                 {"open", open},
                 {"outcome", Text(Name(trial.outcome))},
                 {"reason", Text(trial.reason)},
+                {"findings", Each(std::span(trial.findings).subspan(std::min<size_t>(trial.findings.size(), 1)), [](const TrialFinding& finding) { return Text(finding.text); })},
+                {"stuck", StuckView(trial, open ? kOopsBytesAPage : kOopsBytesAPage / trials)},
                 {"mapped", mapped},
                 {"lost", FormatSize(trial.lost_bytes)},
                 {"size", FormatSize(trial.file_size)},

@@ -88,6 +88,21 @@ void ForEachField(MaybeConst<Boot> auto& boot, auto&& visit) {
   visit("mount_tried", boot.mount_tried);
   visit("mount_error", boot.mount_error);
   visit("restored", boot.restored);
+  visit("waited", boot.waited);
+}
+
+void ForEachField(MaybeConst<TrialFinding> auto& finding, auto&& visit) {
+  visit("outcome", finding.outcome);
+  visit("rule", finding.rule);
+  visit("text", finding.text);
+}
+
+void ForEachField(MaybeConst<Stall> auto& stall, auto&& visit) {
+  visit("began", stall.began);
+  visit("ended", stall.ended);
+  visit("resumed", stall.resumed);
+  visit("reason", stall.reason);
+  visit("state", stall.state);
 }
 
 void ForEachField(MaybeConst<Trial> auto& trial, auto&& visit) {
@@ -127,6 +142,10 @@ void ForEachField(MaybeConst<Trial> auto& trial, auto&& visit) {
   visit("guest_died", trial.guest_died);
   visit("rig_errors", trial.rig_errors);
   visit("details", trial.details);
+  visit("findings", trial.findings);
+  visit("stall", trial.stall);
+  visit("workload_started", trial.workload_started);
+  visit("events", trial.events);
   visit("timeline", trial.timeline);
 }
 
@@ -139,6 +158,10 @@ void ForEachField(MaybeConst<ScenarioResult> auto& scenario, auto&& visit) {
   visit("expect", scenario.expect);
   visit("planned_trials", scenario.planned_trials);
   visit("kernel", scenario.kernel);
+  visit("significance", scenario.significance);
+  visit("p_value", scenario.p_value);
+  visit("rate_not_ruled_out", scenario.rate_not_ruled_out);
+  visit("weak", scenario.weak);
   visit("cases", scenario.cases);
 }
 
@@ -158,6 +181,9 @@ void ForEachField(MaybeConst<Suite> auto& suite, auto&& visit) {
   visit("oops", suite.oops);
   visit("console", suite.console);
   visit("seconds", suite.seconds);
+  visit("kernel", suite.kernel);
+  visit("job", suite.job);
+  visit("reproduce", suite.reproduce);
 }
 
 void ForEachField(MaybeConst<VariantResult> auto& variant, auto&& visit) {
@@ -167,6 +193,8 @@ void ForEachField(MaybeConst<VariantResult> auto& variant, auto&& visit) {
   visit("patches", variant.patches);
   visit("kernel", variant.kernel);
   visit("commit", variant.commit);
+  visit("role", variant.role);
+  visit("may_be_fixed", variant.may_be_fixed);
 }
 
 void ForEachField(MaybeConst<Night> auto& night, auto&& visit) {

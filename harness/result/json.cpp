@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "result/fields.h"
-#include "result/names.h"
+#include "result/encode.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -16,61 +15,6 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int kFormat = 1;
-
-template <typename T>
-concept Scalar = std::is_arithmetic_v<T> || std::same_as<T, std::string>;
-template <typename T>
-concept List = std::same_as<T, std::vector<typename T::value_type>>;
-template <typename T>
-concept Map = requires {
-  typename T::mapped_type;
-};
-
-template <typename T>
-Json Encode(const T& value) {
-  Json json = List<T> ? Json::array() : Json::object();
-  if constexpr (Scalar<T>) {
-    json = value;
-  } else if constexpr (std::is_enum_v<T>) {
-    json = Name(value);
-  } else if constexpr (List<T>) {
-    for (const auto& item : value) {
-      json.push_back(Encode(item));
-    }
-  } else if constexpr (Map<T>) {
-    for (const auto& [key, item] : value) {
-      json[key] = Encode(item);
-    }
-  } else {
-    ForEachField(value, [&](const char* key, const auto& field) { json[key] = Encode(field); });
-  }
-  if constexpr (std::same_as<T, Suite>) {
-    json["passed"] = std::ranges::count(value.cases, CaseStatus::kPass, &SuiteCase::status);
-    json["failed"] = std::ranges::count(value.cases, CaseStatus::kFail, &SuiteCase::status);
-    json["skipped"] = std::ranges::count(value.cases, CaseStatus::kSkip, &SuiteCase::status);
-  }
-  return json;
-}
-
-void Parse(std::string_view word, Outcome& value) {
-  value = ParseOutcome(word);
-}
-
-void Parse(std::string_view word, Verdict& value) {
-  value = ParseVerdict(word);
-}
-
-void Parse(std::string_view word, CaseStatus& value) {
-  value = ParseCaseStatus(word);
-}
-
-void Parse(std::string_view word, DamageKind& value) {
-  value = ParseDamageKind(word);
-}
-
-void Parse(std::string_view word, Fate& value) {
-  value = ParseFate(word);
-}
 
 void Expect(bool holds, const std::string& where, const char* what) {
   if (!holds) {
@@ -95,10 +39,12 @@ void Decode(const Json& json, const std::string& where, T& value) {
   } else if constexpr (std::is_enum_v<T>) {
     Expect(json.is_string(), where, "a string");
     try {
-      Parse(json.get<std::string>(), value);
+      value = Parse<T>(json.get<std::string>());
     } catch (const Error& error) {
       throw BadInput(where + ": " + error.what());
     }
+  } else if constexpr (Optional<T>) {
+    Decode(json, where, value.emplace());
   } else if constexpr (List<T>) {
     Expect(json.is_array(), where, "an array");
     value.resize(json.size());
@@ -181,7 +127,17 @@ std::string TrialJson(const Trial& trial) {
 }
 
 Run LoadRun(const fs::path& run_folder) {
-  return Load<Run>(run_folder / "run.json");
+  Run run = Load<Run>(run_folder / "run.json");
+  // Where no variant has a role, their names and commits stand for them.
+  if (std::ranges::count(run.variants, VariantRole::kControl, &VariantResult::role) == std::ssize(run.variants)) {
+    for (VariantResult& variant : run.variants) {
+      variant.role = variant.name == "stock"     ? VariantRole::kBaseline
+                     : variant.name == "patched" ? VariantRole::kCandidate
+                                                 : VariantRole::kControl;
+      variant.may_be_fixed = !variant.commit.empty();
+    }
+  }
+  return run;
 }
 
 Trial LoadTrial(const fs::path& file) {

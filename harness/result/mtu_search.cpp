@@ -35,7 +35,7 @@ void MtuSearch::Record(Outcome outcome) {
   const int mtu = Next().value_or(0);
   if (mtu != 0 && outcome == Outcome::kClean) {
     clean_ = mtu;
-  } else if (mtu != 0 && (outcome == Outcome::kCorrupt || outcome == Outcome::kStalled)) {
+  } else if (mtu != 0 && IsFailure(outcome)) {
     failed_ = mtu;
   } else {
     spoiled_ = true;

@@ -1,8 +1,10 @@
 // The content of run.json. Verdicts and reports are functions of this alone.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,8 +12,15 @@
 
 namespace fraglab {
 
-enum class Outcome { kClean, kCorrupt, kStalled, kCrashed, kNotExercised, kError };
-enum class Verdict { kFixed, kNotFixed, kRegressed, kAsExpected, kUnexpected, kInconclusive };
+enum class Outcome { kClean, kCorrupt, kStalled, kCrashed, kNotExercised, kError, kFailed };
+enum class Verdict { kFixed, kNotFixed, kRegressed, kAsExpected, kUnexpected, kInconclusive, kNoWorse };
+// What a variant is there for. A verdict compares the candidate with the baseline.
+enum class VariantRole { kControl, kBaseline, kCandidate };
+
+// The failures that a scenario sets out to provoke.
+inline bool IsFailure(Outcome outcome) {
+  return outcome == Outcome::kCorrupt || outcome == Outcome::kStalled || outcome == Outcome::kFailed;
+}
 
 // As a guest reports it, not as the scenario asked for it.
 struct Link {
@@ -104,6 +113,23 @@ struct Boot {
   double mount_tried = 0;
   std::string mount_error;  // of a first try that did not wait for the link
   bool restored = false;    // the guests went on from a snapshot, and so does the clock
+  double waited = 0;        // for a late link, as long as it was seen to be down
+};
+
+// What one checker found. A trial's outcome is that of its gravest.
+struct TrialFinding {
+  Outcome outcome = Outcome::kError;
+  std::string rule;
+  std::string text;
+};
+
+// The longest time without progress, if it was long enough to count.
+struct Stall {
+  double began = 0;
+  double ended = 0;  // or else the trial did
+  bool resumed = false;
+  std::string reason;                        // one sentence
+  std::map<std::string, std::string> state;  // as last captured, by "GUEST: HEADING"
 };
 
 struct Trial {
@@ -144,7 +170,14 @@ struct Trial {
   bool guest_died = false;       // it stopped or hung by itself
   std::vector<std::string> rig_errors;  // of a first try that was repeated
   std::string details;                  // if this record is abridged, the file with all of it
+  std::vector<TrialFinding> findings;   // the gravest first
+  std::optional<Stall> stall;
+  bool workload_started = false;
+  std::string events;  // their file, relative to the run folder
 
+  bool Shows(Outcome wanted) const {
+    return outcome == wanted || std::ranges::count(findings, wanted, &TrialFinding::outcome) > 0;
+  }
   int64_t Growth(const std::string& counter) const {
     const auto found = counters.find(counter);
     return found == counters.end() ? 0 : found->second;
@@ -161,6 +194,11 @@ struct ScenarioResult {
   std::string summary;  // the verdict in a sentence
   std::string kernel;   // its source, in a run that may have several
   std::vector<ScenarioResult> cases;
+  // The largest p_value that makes a fix. 0: that of planned_trials, had the user asked for those.
+  double significance = 0;
+  std::optional<double> p_value;             // one-sided, of the baseline against the candidate
+  std::optional<double> rate_not_ruled_out;  // on the candidate, if all its trials were clean
+  bool weak = false;                         // too few trials were asked for to mean much
 };
 
 enum class CaseStatus { kPass, kFail, kSkip };
@@ -181,6 +219,9 @@ struct Suite {
   std::string oops;              // a crash or kernel warning while it ran
   std::string console;           // relative to the run folder
   double seconds = 0;
+  std::string kernel;     // as in ScenarioResult
+  uint64_t job = 0;       // its place among the run's suites
+  std::string reproduce;  // a command line
 };
 
 struct VariantResult {
@@ -190,9 +231,11 @@ struct VariantResult {
   std::vector<std::string> patches;
   std::string kernel;  // as in ScenarioResult
   std::string commit;  // if it is a --baseline
+  VariantRole role = VariantRole::kControl;
+  bool may_be_fixed = false;  // a baseline of the user's, which need not fail
 };
 
-// What `nightly` adds to a run.
+// What resuming, shards and the index of nights need to know of a run.
 struct Night {
   std::string plan;         // its name; empty for `run`
   std::string fingerprint;  // of all in it that decides which trials there are
@@ -201,7 +244,7 @@ struct Night {
   uint64_t rounds = 0;                         // that were planned
   bool budget_spent = false;                   // before the last round
   std::map<std::string, std::string> skipped;  // combination -> reason
-  std::vector<std::string> problems;           // with the shards that were merged
+  std::vector<std::string> problems;           // that leave the results partial
 };
 
 struct Run {

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kinds/tables.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -9,72 +10,60 @@ namespace {
 
 // What a guest needs for its kernel, root and daemons.
 constexpr uint64_t kGuestOverhead = 112 << 20;
-// Debian's fio brings the libraries of Ceph and Gluster, and the root is in memory twice at boot.
-constexpr uint64_t kFioOverhead = 160 << 20;
-// The broadcast group that opensm creates has an MTU of 2048, less IPoIB's header.
-constexpr int kDatagramMtu = 2044;
 
-struct Rule {
-  bool holds;
-  std::string otherwise;
-};
+void Append(const Rules& more, Rules& rules) {
+  rules.insert(rules.end(), more.begin(), more.end());
+}
 
-using Rules = std::vector<Rule>;
+// A kind's own rules, and that the keys of the others are not set.
+template <typename Kind>
+Rules RulesOfKind(const Kind& chosen, std::span<const Kind* const> all, const OwnKeys& own, const char* selector, const auto&... settings) {
+  Rules rules = chosen.rules != nullptr ? chosen.rules(settings...) : Rules();
+  for (const Kind* kind : all) {
+    for (const std::string& key : kind->own_keys) {
+      rules.push_back({own[key].empty() || std::ranges::count(chosen.own_keys, key) > 0,
+                       fmt::format("{} needs {} '{}'", key, selector, kind->name)});
+    }
+  }
+  return rules;
+}
 
 Rules LinkRules(const Scenario& s) {
   const LinkSpec& link = s.link;
-  const bool ipoib = link.type == "ipoib";
-  return {
-      {link.ip != 5, "link.ip is 4 or 6"},
-      {!ipoib || link.mode != "datagram" || link.mtu <= kDatagramMtu,
-       fmt::format("link.mtu is at most {} in datagram mode", kDatagramMtu)},
-      {ipoib || !link.sg, "the ethernet link has no scatter-gather: set link.sg to false"},
+  Rules rules = link.kind->rules(s);
+  Append({{link.ip != 5, "link.ip is 4 or 6"},
       {link.route_mtu == 0 || (link.route_mtu >= 1280 && link.route_mtu <= link.mtu),
        "link.route_mtu is 0, or from 1280 to link.mtu"},
-      {ipoib || link.late == "none", "link.late needs the ipoib link"},
       {s.search.from == 0 ||
            (s.search.from >= std::max(1280, link.route_mtu) && s.search.from < link.mtu),
        "search.from is 0, or at least 1280 and link.route_mtu, and below link.mtu"},
-      {s.mount.proto != "udp" || s.mount.version == "3", "NFSv4 does not run over UDP"},
-      {s.mount.proto != "rdma" || (ipoib && link.sg),
-       "NFS over RDMA needs the ipoib link, with scatter-gather"},
-  };
+      {s.mount.proto != Transport::kUdp || s.mount.version == NfsVersion::k3, "NFSv4 does not run over UDP"},
+      {s.mount.proto != Transport::kRdma || (link.kind->infiniband && link.sg),
+       "NFS over RDMA needs the ipoib link, with scatter-gather"}}, rules);
+  return rules;
 }
 
 Rules WorkloadRules(const Scenario& s) {
   const WorkloadSpec& workload = s.workload;
-  const bool fio = workload.kind == "fio";
-  const uint64_t memory = workload.size + kGuestOverhead + (fio ? kFioOverhead : 0);
-  return {
-      {s.pressure.kind != "page-cache" || s.pressure.guest == "client",
-       "page-cache pressure needs pressure.guest to be the client: only it has a cache to reclaim"},
+  const uint64_t memory = workload.size + kGuestOverhead + workload.kind->root_memory;
+  Rules rules = {
       {memory <= s.memory,
        fmt::format("a guest keeps the file in memory: a workload.size of {} needs memory of at "
                    "least {}",
                    FormatSize(workload.size), FormatSize(memory))},
       {s.pressure.from < workload.size,
-       "pressure.from is not below workload.size, so the pressure would never start"},
-      {!fio || (workload.size % 4096 == 0 && s.pressure.from % 4096 == 0),
-       "fio needs workload.size and pressure.from to be multiples of 4K"},
-      {workload.kind != "command" || !workload.client.empty(),
-       "workload.kind 'command' needs workload.client"},
-      {workload.kind == "command" || (workload.client + workload.server).empty(),
-       "workload.client and workload.server need workload.kind 'command'"},
-  };
+       "pressure.from is not below workload.size, so the pressure would never start"}};
+  Append(RulesOfKind(*workload.kind, WorkloadKinds(), s.own, "workload.kind", s), rules);
+  Append(RulesOfKind(*s.pressure.kind, PressureKinds(), s.own, "pressure.kind", s), rules);
+  return rules;
 }
 
 Rules FaultRules(const Scenario& s) {
-  Rules rules = {{!s.Resets() || (s.exported.fs == "ext4" && s.workload.kind == "write"),
-                  "a reset needs export.fs 'ext4' and workload.kind 'write'"}};
+  Rules rules;
   for (const Fault& fault : s.faults) {
-    const bool command = fault.action == "command";
-    rules.push_back({!command || !fault.command.empty(), "a [[fault]] has no command"});
-    rules.push_back(
-        {command || fault.command.empty(), "a [[fault]] has both an action and a command"});
-    rules.push_back({!fault.early || (fault.after == 0 && fault.action != "reset"),
+    Append(RulesOfKind(*fault.kind, FaultKinds(), fault.own, "fault.action", s, fault), rules);
+    rules.push_back({!fault.early || (fault.after == 0 && !fault.kind->follows_workload),
                      "an early [[fault]] has no 'after', and is no reset"});
-    rules.push_back(
-        {fault.action != "reset" || fault.guest == "server", "only the server can be reset"});
   }
   return rules;
 }

@@ -11,6 +11,7 @@ Scenario ForDebugKernel(Scenario scenario) {
   scenario.pressure.seconds *= kDebugSlowdown;
   for (Fault& fault : scenario.faults) {
     fault.after *= kDebugSlowdown;
+    fault.outage *= kDebugSlowdown;
   }
   scenario.link.late_seconds *= kDebugSlowdown;
   for (Scenario& part : scenario.cases) {

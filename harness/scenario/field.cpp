@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <strings.h>
 
+#include <algorithm>
 #include <charconv>
 
 #include "util/error.h"
@@ -10,20 +11,6 @@
 
 namespace fraglab {
 namespace {
-
-template <typename Number>
-Field NumberField(Number& value, Number min, Number max, const char* noun) {
-  return {[=, &value](const std::string& text) {
-            Number number{};
-            const char* end = text.data() + text.size();
-            const auto [rest, error] = std::from_chars(text.data(), end, number);
-            if (error != std::errc() || rest != end || !(number >= min && number <= max)) {
-              throw BadInput(fmt::format("'{}' is not {} from {} to {}", text, noun, min, max));
-            }
-            value = number;
-          },
-          [&value] { return fmt::to_string(value); }};
-}
 
 std::string Choose(const std::string& text, const std::vector<std::string>& choices) {
   for (const std::string& choice : choices) {
@@ -46,19 +33,35 @@ Field ChoiceField(std::string& value, const std::vector<std::string>& choices) {
           [&value] { return value; }};
 }
 
+Field IndexField(const std::vector<std::string>& names, std::function<size_t()> index, std::function<void(size_t)> choose) {
+  return {[names, choose = std::move(choose)](const std::string& text) { choose(std::ranges::find(names, Choose(text, names)) - names.begin()); },
+          [names, index = std::move(index)] { return names.at(index()); }};
+}
+
 Field BoolField(bool& value) {
-  return {[&value](const std::string& text) {
-            value = Choose(text, {"true", "false"}) == "true";
+  return IndexField({"false", "true", "no", "yes", "off", "on", "0", "1"}, [&value] { return value ? 1 : 0; }, [&value](size_t index) { value = index % 2 == 1; });
+}
+
+Field IntField(int& value, int min, int max) {
+  return {[=, &value](const std::string& text) {
+            int number = 0;
+            const char* end = text.data() + text.size();
+            const auto [rest, error] = std::from_chars(text.data(), end, number);
+            Require(error == std::errc() && rest == end && number >= min && number <= max,
+                    fmt::format("'{}' is not a whole number from {} to {}", text, min, max));
+            value = number;
           },
           [&value] { return fmt::to_string(value); }};
 }
 
-Field IntField(int& value, int min, int max) {
-  return NumberField(value, min, max, "a whole number");
-}
-
 Field SecondsField(double& value, double min) {
-  return NumberField(value, min, 86400.0, "a number of seconds");
+  return {[=, &value](const std::string& text) {
+            const double seconds = ParseSeconds(text).value_or(-1);
+            Require(seconds >= min && seconds <= 86400,
+                    fmt::format("'{}' is not a number of seconds from {} to 86400, or a time such as 5s or 2m", text, min));
+            value = seconds;
+          },
+          [&value] { return fmt::to_string(value); }};
 }
 
 Field SizeField(uint64_t& value, uint64_t min, uint64_t max) {

@@ -5,6 +5,7 @@
 #include <climits>
 
 #include "kernel/variants.h"
+#include "kinds/tables.h"
 #include "result/mtu_search.h"
 #include "result/names.h"
 #include "util/error.h"
@@ -15,13 +16,34 @@ namespace {
 constexpr uint64_t kMiB = 1 << 20;
 constexpr uint64_t kMaxSize = uint64_t{64} << 30;
 
-const std::vector<std::string> kGuests = {"client", "server"};
+template <typename Enum>
+Field EnumField(Enum& value) {
+  return IndexField({kNamesOf<Enum>.begin(), kNamesOf<Enum>.end()}, [&value] { return static_cast<size_t>(value); }, [&value](size_t index) { value = static_cast<Enum>(index); });
+}
+
+template <typename Kind>
+Field KindField(const Kind*& value, std::span<const Kind* const> kinds) {
+  std::vector<std::string> names;
+  for (const Kind* kind : kinds) {
+    names.push_back(kind->name);
+  }
+  return IndexField(names, [&value, kinds] { return std::ranges::find(kinds, value) - kinds.begin(); }, [&value, kinds](size_t index) { value = kinds[index]; });
+}
+
+template <typename Kind>
+void AddOwnKeys(std::span<const Kind* const> kinds, OwnKeys& own, Fields& fields) {
+  for (const Kind* kind : kinds) {
+    for (const std::string& key : kind->own_keys) {
+      fields[key] = TextField(own.values[key]);
+    }
+  }
+}
 
 Field ExpectField(Scenario& scenario, const std::string& variant) {
   return {[&scenario, variant](const std::string& text) {
             std::string name;
-            ChoiceField(name, {"clean", "corrupt", "stalled"}).set(text);
-            scenario.expect[variant] = ParseOutcome(name);
+            ChoiceField(name, {"clean", "corrupt", "stalled", "failed"}).set(text);
+            scenario.expect[variant] = Parse<Outcome>(name);
           },
           [&scenario, variant] {
             const auto expected = scenario.expect.find(variant);
@@ -44,46 +66,46 @@ Fields FieldsOf(Scenario& s) {
   Fields fields = {
       {"description", TextField(s.description)},
       {"memory", SizeField(s.memory, 128 * kMiB, kMaxSize)},
-      {"link.type", ChoiceField(s.link.type, {"ipoib", "ethernet"})},
-      {"link.mode", ChoiceField(s.link.mode, {"connected", "datagram"})},
+      {"link.type", KindField(s.link.kind, LinkKinds())},
+      {"link.mode", EnumField(s.link.mode)},
       {"link.mtu", IntField(s.link.mtu, 1280, 65520)},
       {"link.sg", BoolField(s.link.sg)},
       {"link.ip", IntField(s.link.ip, 4, 6)},
       {"link.route_mtu", IntField(s.link.route_mtu, 0, 65520)},
-      {"link.late", ChoiceField(s.link.late, {"none", "drivers", "subnet-manager"})},
+      {"link.late", EnumField(s.link.late)},
       {"link.late_seconds", SecondsField(s.link.late_seconds, 0.1)},
-      {"export.fs", ChoiceField(s.exported.fs, {"tmpfs", "ext4"})},
+      {"export.fs", EnumField(s.exported.fs)},
       {"export.sync", BoolField(s.exported.sync)},
       {"export.threads", IntField(s.exported.threads, 1, 64)},
-      {"mount.version", ChoiceField(s.mount.version, {"3", "4.1", "4.2"})},
+      {"mount.version", EnumField(s.mount.version)},
       {"mount.wait", BoolField(s.mount.wait)},
-      {"mount.proto", ChoiceField(s.mount.proto, {"tcp", "udp", "rdma"})},
-      {"mount.recovery", ChoiceField(s.mount.recovery, {"hard", "soft", "softerr"})},
+      {"mount.proto", EnumField(s.mount.proto)},
+      {"mount.recovery", EnumField(s.mount.recovery)},
       {"mount.rsize", SizeField(s.mount.rsize, 0, kMiB)},
       {"mount.wsize", SizeField(s.mount.wsize, 0, kMiB)},
       {"mount.timeo", IntField(s.mount.timeo, 1, MountSpec::kLongestTimeo)},
       {"mount.retrans", IntField(s.mount.retrans, 0, 100)},
-      {"workload.kind", ChoiceField(s.workload.kind, {"write", "read", "fio", "command"})},
-      {"workload.client", TextField(s.workload.client)},
-      {"workload.server", TextField(s.workload.server)},
+      {"workload.kind", KindField(s.workload.kind, WorkloadKinds())},
       {"workload.size", SizeField(s.workload.size, 1, kMaxSize)},
       {"workload.chunk", SizeField(s.workload.chunk, 1, 16 * kMiB)},
       {"workload.stall_seconds", SecondsField(s.workload.stall_seconds, 0.5)},
       {"workload.timeout", SecondsField(s.workload.timeout, 1)},
       {"pressure.kind",
-       ChoiceField(s.pressure.kind, {"module", "page-cache", "fail_page_alloc", "none"})},
-      {"pressure.guest", ChoiceField(s.pressure.guest, kGuests)},
+       KindField(s.pressure.kind, PressureKinds())},
+      {"pressure.guest", EnumField(s.pressure.guest)},
       {"pressure.order", IntField(s.pressure.order, 1, 10)},
       {"pressure.from", SizeField(s.pressure.from, 0, kMaxSize)},
       {"pressure.bytes", SizeField(s.pressure.bytes, 1, kMaxSize)},
       {"pressure.seconds", SecondsField(s.pressure.seconds, 0.1)},
-      {"trials", IntField(s.trials, 1, kMostTrials)},
+      {"trials", {IntField(s.trials, 1, kMostTrials).set, [&s] { return s.trials == 0 ? "" : std::to_string(s.trials); }}},
       {"search.from", IntField(s.search.from, 0, 65520)},
       {"search.step", IntField(s.search.step, 1, 65520)},
       {"evidence.allocation_failures", IntField(s.least_failures, 0, INT_MAX)},
       {"expect.fate", ChoiceField(s.fate, {"reported", "silent", "unsynced", "none"})},
       {"expect.most_refused", ChoiceField(s.most_refused, VariantNames())},
   };
+  AddOwnKeys(WorkloadKinds(), s.own, fields);
+  AddOwnKeys(PressureKinds(), s.own, fields);
   for (const std::string& variant : VariantNames()) {
     fields["expect." + variant] = ExpectField(s, variant);
     fields["expect.stable_mtu." + variant] = StableMtuField(s, variant);
@@ -94,10 +116,10 @@ Fields FieldsOf(Scenario& s) {
 }  // namespace
 
 void Set(Scenario& scenario, const std::string& key, const std::string& text) {
-  for (const std::string& guest : kGuests) {
+  for (const std::string guest : kNamesOf<Role>) {
     const std::string prefix = "sysctl." + guest + ".";
     if (key.starts_with(prefix)) {
-      scenario.sysctls[guest][key.substr(prefix.size())] = text;
+      scenario.sysctls[Parse<Role>(guest)][key.substr(prefix.size())] = text;
       return;
     }
     if (key.starts_with("evidence." + guest + ".")) {
@@ -112,11 +134,13 @@ void Set(Scenario& scenario, const std::string& key, const std::string& text) {
 }
 
 Fields FieldsOf(Fault& fault) {
-  return {{"fault.guest", ChoiceField(fault.guest, kGuests)},
+  Fields fields = {{"fault.guest", EnumField(fault.guest)},
           {"fault.after", SecondsField(fault.after, 0)},
-          {"fault.action", ChoiceField(fault.action, {"command", "unplug", "plug", "reset"})},
+          {"fault.action", KindField(fault.kind, FaultKinds())},
           {"fault.early", BoolField(fault.early)},
-          {"fault.command", TextField(fault.command)}};
+          {"fault.outage", SecondsField(fault.outage, 0)}};
+  AddOwnKeys(FaultKinds(), fault.own, fields);
+  return fields;
 }
 
 std::map<std::string, std::string> Settings(Scenario scenario) {
@@ -128,7 +152,7 @@ std::map<std::string, std::string> Settings(Scenario scenario) {
   }
   for (const auto& [guest, sysctls] : scenario.sysctls) {
     for (const auto& [name, value] : sysctls) {
-      settings[fmt::format("sysctl.{}.{}", guest, name)] = value;
+      settings[fmt::format("sysctl.{}.{}", Name(guest), name)] = value;
     }
   }
   for (const auto& [counter, least] : scenario.evidence) {

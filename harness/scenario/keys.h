@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scenario/field.h"
-#include "scenario/scenario.h"
+#include "spec/scenario.h"
 
 namespace fraglab {
 

@@ -81,14 +81,7 @@ void Override(Scenario& scenario, const std::string& assignment) {
 }  // namespace
 
 std::vector<std::string> ScenarioNames() {
-  std::vector<std::string> names;
-  for (const fs::path& path : fs::directory_iterator(Catalogue())) {
-    if (path.extension() == ".toml") {
-      names.push_back(path.stem());
-    }
-  }
-  std::ranges::sort(names);
-  return names;
+  return TomlNames(Catalogue());
 }
 
 Scenario ReadScenario(const std::string& name_or_path, const std::vector<std::string>& overrides) {

@@ -21,17 +21,15 @@ std::vector<SuiteSpec> AllSuites() {
   for (const toml::node& node : *file["suite"].as_array()) {
     const toml::node_view entry(node);
     SuiteSpec suite{.name = entry["name"].value_or(""),
-                    .kind = entry["kind"].value_or(""),
+                    .kind = Parse<SuiteKind>(entry["kind"].value_or("")),
                     .target = entry["target"].value_or(""),
                     .from_kernel = entry["from_kernel"].value_or(false),
                     .needs_rig = entry["needs_rig"].value_or(false),
                     .icount = entry["icount"].value_or(false),
                     .timeout = entry["timeout"].value_or(120.0)};
-    if (suite.name.empty() || suite.target.empty() ||
-        (suite.kind != "kunit" && suite.kind != "kselftest")) {
+    if (suite.name.empty() || suite.target.empty()) {
       throw BadInput(
-          fmt::format("{}:{}: a suite needs a name, a target and a kind of kunit or "
-                      "kselftest",
+          fmt::format("{}:{}: a suite needs a name and a target",
                       path, node.source().begin.line));
     }
     if (const toml::array* prefixes = entry["needs_fix"].as_array()) {

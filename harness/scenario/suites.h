@@ -4,11 +4,17 @@
 #include <string>
 #include <vector>
 
+#include "result/names.h"
+
 namespace fraglab {
+
+enum class SuiteKind { kKunit, kKselftest };
+template <>
+inline constexpr std::array kNamesOf<SuiteKind> = {"kunit", "kselftest"};
 
 struct SuiteSpec {
   std::string name;
-  std::string kind;          // kunit or kselftest
+  SuiteKind kind = SuiteKind::kKunit;
   std::string target;        // the module, or the selftest's file
   bool from_kernel = false;  // the target is in the tree's own selftests/net
   bool needs_rig = false;    // it tests the rig series

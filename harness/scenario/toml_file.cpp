@@ -28,6 +28,17 @@ std::string AsText(const toml::node& node) {
 
 }  // namespace
 
+std::vector<std::string> TomlNames(const fs::path& directory) {
+  std::vector<std::string> names;
+  for (const fs::path& path : fs::directory_iterator(directory)) {
+    if (path.extension() == ".toml") {
+      names.push_back(path.stem());
+    }
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
 toml::table ParseTomlFile(const fs::path& path, const std::string& noun) {
   Require(fs::is_regular_file(path), fmt::format("{}: no such {} file", path.string(), noun));
   Require(

@@ -12,6 +12,8 @@ namespace fraglab {
 
 using Setter = std::function<void(const std::string& key, const std::string& text)>;
 
+// The names of its *.toml files, without that ending and sorted.
+std::vector<std::string> TomlNames(const fs::path& directory);
 // `noun` says what the file should be. Throws BadInput, as do the others.
 toml::table ParseTomlFile(const fs::path& path, const std::string& noun);
 // Calls `set` with each value at or under `node`, whose own key is `key`.

@@ -1,24 +1,27 @@
-// Evidence from inside a guest: failed allocations and RPCs from tracepoints, and counters.
+// Evidence from inside a guest, as it comes: tracepoints, samples and counters.
 #pragma once
 
-#include "trial/rig.h"
+#include "spec/kinds.h"
 
 namespace fraglab {
 
 class Observer {
  public:
-  // Starts tracing.
-  Observer(Rig& rig, Guest& guest, const LinkSpec& link);
-  // Adds what has happened since to `trial`, and to its timeline.
-  void Collect(Trial& trial);
+  // Starts tracing and, in the guest that is to be under pressure, sampling.
+  Observer(const TrialContext& trial, Role role);
+  // Returns when the log has all.
+  void Finish();
 
  private:
   std::map<std::string, int64_t> ReadCounters();
+  void StartTracing(double offset);
+  void StartSampling(double offset);
 
+  TrialContext trial_;
+  Role role_;
   Guest& guest_;
-  const LinkSpec& link_;
-  double offset_;
   std::map<std::string, int64_t> before_;
+  std::vector<Pending> jobs_;
 };
 
 }  // namespace fraglab

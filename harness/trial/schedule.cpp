@@ -1,128 +1,153 @@
 #include "trial/schedule.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
-#include "trial/link.h"
-#include "trial/pressure.h"
+#include "trial/progress.h"
 
 namespace fraglab {
 namespace {
 
-// Less than this is keep-alives and retries of small packets, not progress.
-constexpr int64_t kProgressBytes = 128 << 10;
-constexpr Seconds kSampleInterval(0.1);
-
-// Runs each of the scenario's faults, but for a reset, when its time has come.
-class Faults {
+class Schedule {
  public:
-  Faults(Rig& rig, const std::vector<Fault>& faults) : rig_(rig), waiting_(faults) {
-    std::erase_if(waiting_, [](const Fault& fault) { return fault.action == "reset"; });
+  Schedule(const TrialContext& trial, Pending running)
+      : trial_(trial), running_(std::move(running)), progress_(trial), waiting_(trial.scenario.faults) {
+    std::erase_if(waiting_, [](const Fault& fault) { return fault.kind->follows_workload; });
   }
 
-  // Returns whether all have run.
-  bool RunDue(bool only_early = false) {
-    std::erase_if(waiting_, [&](const Fault& fault) {
-      const bool due = only_early ? fault.early : clock_.Elapsed() >= Seconds(fault.after);
-      if (due && fault.action == "command") {
-        rig_.guest(fault.guest).Run({"sh", "-c", fault.command});
-      } else if (due) {
-        rig_.client().PlugCable(fault.action == "plug");
-        rig_.server().PlugCable(fault.action == "plug");
-      }
-      return due;
-    });
-    clock_ = only_early ? Stopwatch() : clock_;
-    return waiting_.empty();
+  // Returns the workload's reply, unless it was given up.
+  std::optional<nlohmann::json> Run() {
+    const double timeout = trial_.scenario.workload.timeout;
+    const Pending paused = trial_.client().Begin({{"op", "await-pause"}});
+    if (!Watch(paused, Seconds(timeout))) {
+      return GiveUp(fmt::format("the workload had not reached pressure.from after {} s", timeout));
+    }
+    if (running_.Done()) {
+      throw HarnessError("the workload ended before the pressure began: " +
+                         trial_.client().Finish(running_).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+    }
+    HoldPressure();
+    const Seconds deadline = Now() + Seconds(timeout);
+    if (!Watch(running_, Seconds(timeout))) {
+      return GiveUp(fmt::format("the workload had not ended {} s after the pressure", timeout));
+    }
+    progress_.Mark();
+    if (!trial_.client().WaitUntil([&] { return InjectDue(); }, deadline - Now())) {
+      throw HarnessError("a fault was not due within workload.timeout");
+    }
+    return trial_.client().Finish(running_);
   }
 
  private:
-  Rig& rig_;
-  std::vector<Fault> waiting_;
-  Stopwatch clock_;
-};
+  Seconds Now() const { return trial_.guests.clock().Now(); }
 
-// What nfsd has been given to write.
-int64_t StoredBytes(Guest& server) {
-  int64_t bytes = 0;
-  RE2::PartialMatch(server.Read("/proc/net/rpc/nfsd"), R"((?m)^io \d+ (\d+))", &bytes);
-  return bytes;
-}
+  // Until `awaited` or the workload has ended.
+  bool Watch(const Pending& awaited, Seconds limit) {
+    const auto step = [&] {
+      InjectDue();
+      if (trial_.client().Await(awaited, Seconds(0.19)) || running_.Done()) {
+        return true;
+      }
+      progress_.Poll(/*under_pressure=*/false);
+      return false;
+    };
+    return trial_.client().WaitUntil(step, limit, Seconds(0));
+  }
 
-// Keeps the pressure on until enough bytes have arrived despite it, or its time is up.
-Pressure HoldPressure(Rig& rig, const Scenario& scenario, MemoryPressure& applied,
-                      const Pending& workload, Faults& faults) {
-  Guest& receiver = scenario.workload.kind == "read" ? rig.client() : rig.server();
-  const auto arrived = [&] {
-    return std::stoll(receiver.Read(TrafficFolder(scenario) + "rx_bytes"));
-  };
-  const int64_t start = arrived();
-  // Over UDP, whole WRITEs can cross the link again and again, only for IP to drop them.
-  const bool datagrams = scenario.mount.proto == "udp" && &receiver == &rig.server();
-  int64_t mark = datagrams ? StoredBytes(receiver) : 0;
-  rig.client().Call({{"op", "resume"}});
+  // Until enough bytes have arrived despite it, or its time is up.
+  void HoldPressure() {
+    const PressureSpec& spec = trial_.scenario.pressure;
+    const std::string& guest = trial_.guests[spec.guest].name();
+    const PressureKind::Release release = spec.kind->apply(trial_);
+    trial_.log.Add(guest, event::PressureOn{});
+    const Seconds from = Now();
+    InjectIf([](const Fault& fault) { return fault.early; });
+    const int64_t start = progress_.Arrived();
+    progress_.Mark();
+    trial_.client().Call({{"op", "resume"}});
+    resumed_ = Now();
 
-  const Stopwatch held;
-  int64_t moved = 0;
-  Stopwatch since_mark;
-  Seconds longest_stall(0);
-  const auto enough = [&] {
-    faults.RunDue();
-    moved = arrived() - start;
-    if (const int64_t progress = datagrams ? StoredBytes(receiver) : moved;
-        progress - mark >= kProgressBytes) {
-      mark = progress;
-      since_mark = {};
+    int64_t moved = 0;
+    const auto enough = [&] {
+      InjectDue();
+      const bool ended = trial_.client().Await(running_, Seconds(0.09));
+      moved = progress_.Arrived() - start;
+      if (!ended) {
+        progress_.Poll(spec.kind->applied);
+      }
+      return ended || std::cmp_greater_equal(moved, spec.bytes);
+    };
+    trial_.client().WaitUntil(enough, Seconds(spec.seconds), Seconds(0));
+
+    const Seconds held = Now() - *resumed_;
+    Pressure pressure = release();
+    pressure.from = from.count();
+    pressure.to = Now().count();
+    pressure.seconds = held.count();
+    pressure.bytes_moved = moved;
+    trial_.log.Add(guest, event::PressureOff{pressure});
+  }
+
+  // Returns whether all have been.
+  bool InjectDue() {
+    InjectIf([&](const Fault& fault) { return resumed_ && Now() - *resumed_ >= Seconds(fault.after); });
+    return waiting_.empty();
+  }
+
+  void InjectIf(const std::function<bool(const Fault&)>& due) {
+    for (auto fault = waiting_.begin(); fault != waiting_.end();) {
+      if (!due(*fault)) {
+        ++fault;
+        continue;
+      }
+      trial_.log.Add("", event::Injected{fault->kind->name});
+      fault->kind->inject(trial_, *fault);
+      progress_.Excuse(Seconds(fault->outage));
+      fault = waiting_.erase(fault);
     }
-    longest_stall = std::max(longest_stall, since_mark.Elapsed());
-    return workload.Done() || std::cmp_greater_equal(moved, scenario.pressure.bytes);
-  };
-  rig.client().WaitUntil(enough, Seconds(scenario.pressure.seconds), kSampleInterval);
+  }
 
-  const Seconds duration = held.Elapsed();
-  Pressure pressure = applied.Release();
-  pressure.seconds = duration.count();
-  pressure.bytes_moved = moved;
-  pressure.longest_stall = longest_stall.count();
-  return pressure;
-}
+  std::nullopt_t GiveUp(const std::string& text) {
+    trial_.log.Add(trial_.client().name(), event::Hung{text});
+    progress_.GiveUp();
+    return std::nullopt;
+  }
+
+  const TrialContext& trial_;
+  Pending running_;
+  ProgressWatch progress_;
+  std::vector<Fault> waiting_;
+  std::optional<Seconds> resumed_;
+};
 
 }  // namespace
 
-bool RunSchedule(Rig& rig, const Scenario& scenario, Workload& workload, Trial& trial) {
-  Guest& client = rig.client();
-  const Seconds limit(scenario.workload.timeout);
-  Pending running = workload.Begin();
-  Pending paused = client.Begin({{"op", "await-pause"}});
-  if (!client.WaitUntil([&] { return paused.Done() || running.Done(); }, limit, Seconds(0.01)) ||
-      running.Done()) {
-    throw HarnessError(running.Done()
-                         ? "the workload ended before the pressure began: " +
-                               client.Finish(running).dump()
-                         : "the workload did not reach pressure.from within workload.timeout");
+void RunSchedule(const TrialContext& trial, const std::function<void()>& on_end) {
+  const WorkloadSpec& spec = trial.scenario.workload;
+  const std::unique_ptr<Workload> workload = spec.kind->make(trial);
+  trial.log.Add("", event::Started{spec.kind->has_file ? spec.size : 0});
+  const std::optional<nlohmann::json> reply = Schedule(trial, workload->Begin()).Run();
+  if (reply) {
+    trial.log.Add(trial.client().name(), event::Ended{reply->at("seconds")});
+    workload->Ended(*reply);
   }
-
-  MemoryPressure applied(rig, scenario);
-  const Seconds from = rig.Elapsed();
-  Faults faults(rig, scenario.faults);
-  faults.RunDue(/*only_early=*/true);
-  trial.pressure = HoldPressure(rig, scenario, applied, running, faults);
-  trial.pressure.from = from.count();
-  trial.pressure.to = rig.Elapsed().count();
-  client.WaitUntil([&] { return faults.RunDue() && running.Done(); }, limit);
-  if (!faults.RunDue()) {
-    throw HarnessError("a fault was not due within workload.timeout");
+  on_end();
+  if (!reply) {
+    return;
   }
-  if (!running.Done()) {
-    return false;
+  for (const Fault& fault : trial.scenario.faults) {
+    if (fault.kind->follows_workload) {
+      trial.client().Sleep(Seconds(fault.after));
+      trial.log.Add("", event::Injected{fault.kind->name});
+      fault.kind->inject(trial, fault);
+    }
   }
-  const nlohmann::json reply = client.Finish(running);
-  workload.Record(reply);
-  if (trial.file_size > 0) {
-    trial.throughput = std::round(static_cast<double>(trial.file_size - scenario.pressure.from) /
-                                  reply.at("seconds").get<double>());
+  const Seconds checking = trial.guests.clock().Now();
+  workload->Check();
+  if (trial.log.Count<event::Hung>() > 0) {
+    trial.log.Add("", event::Idle{checking.count(), trial.guests.clock().Now().count()});
+    CaptureState(trial);
   }
-  return true;
 }
 
 }  // namespace fraglab

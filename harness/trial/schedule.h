@@ -1,12 +1,11 @@
 #pragma once
 
-#include "trial/rig.h"
-#include "trial/workload.h"
+#include "spec/kinds.h"
 
 namespace fraglab {
 
-// Runs the workload with the scenario's pressure and timed faults, and fills in the trial's
-// calls, pressure and throughput. Returns whether it ended.
-bool RunSchedule(Rig& rig, const Scenario& scenario, Workload& workload, Trial& trial);
+// Runs the workload with the scenario's pressure and faults, and checks its result. `on_end` is
+// called once the workload has ended or been given up, before anything else disturbs the guests.
+void RunSchedule(const TrialContext& trial, const std::function<void()>& on_end = [] {});
 
 }  // namespace fraglab

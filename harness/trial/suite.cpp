@@ -13,7 +13,7 @@ namespace fraglab {
 namespace {
 
 std::string RunTarget(Guest& guest, const SuiteSpec& spec, Seconds limit) {
-  if (spec.kind == "kunit") {
+  if (spec.kind == SuiteKind::kKunit) {
     guest.Run({"modprobe", spec.target}, limit);
     std::string results = guest.Run({"sh", "-c", "cat /sys/kernel/debug/kunit/*/results"});
     // What a loaded module can still reach is no leak.
@@ -31,7 +31,7 @@ std::string RunInGuest(const SuiteSpec& spec, const Machine& usual, const fs::pa
   const Machine machine = spec.icount ? usual.Counting() : usual;
   const TempDir sockets;
   Snapshot booted = snapshot && Snapshot::Suits(machine) ? Snapshot(machine, "suite") : Snapshot();
-  Guest guest(booted.Restored({.name = "suite",
+  QemuGuest guest(booted.Restored({.name = "suite",
                                .machine = machine,
                                .sockets = sockets.path(),
                                .console_log = fs::absolute(log)}));
@@ -51,19 +51,16 @@ CaseStatus StatusOf(const KtapCase& test) {
 
 }  // namespace
 
-Suite RunSuite(const SuiteSpec& spec, const std::string& variant, const Machine& machine,
+Suite RunSuite(Suite suite, const SuiteSpec& spec, const VariantResult& variant, const Machine& machine,
                const fs::path& run_dir, bool snapshot) {
   const Stopwatch clock;
-  Suite suite{.name = spec.name,
-              .kind = spec.kind,
-              .variant = variant,
-              .console = fmt::format("consoles/{}-{}-{}.log", spec.kind, spec.name, variant)};
   const fs::path log = run_dir / suite.console;
   fs::create_directories(log.parent_path());
   try {
     const Ktap ktap = ParseKtap(RunInGuest(spec, machine, log, snapshot));
     for (const KtapCase& test : ktap.cases) {
-      const bool lacks_fix = variant != "patched" && NeedsFix(spec, test.name);
+      const bool lacks_fix = variant.role != VariantRole::kCandidate && NeedsFix(spec, test.name) &&
+                             !(variant.may_be_fixed && StatusOf(test) == CaseStatus::kPass);
       suite.cases.push_back({test.name, StatusOf(test), lacks_fix, test.log});
     }
     suite.error = fmt::to_string(fmt::join(ktap.problems, "; "));
@@ -71,8 +68,8 @@ Suite RunSuite(const SuiteSpec& spec, const std::string& variant, const Machine&
     ThrowIfInterrupted();
     suite.error = error.what();
   }
-  if (const auto oops = FindOops(fs::exists(log) ? ReadFile(log) : "")) {
-    suite.oops = DecodeStacks(oops->text, machine.vmlinux);
+  if (const auto reports = FindKernelReports(fs::exists(log) ? ReadFile(log) : ""); !reports.empty()) {
+    suite.oops = DecodeStacks(reports[0].text, machine.vmlinux);
   }
   suite.seconds = clock.Elapsed().count();
   return suite;

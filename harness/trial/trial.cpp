@@ -1,83 +1,71 @@
 #include "trial/trial.h"
 
-#include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
+#include "bringup/settings.h"
 #include "evidence/console.h"
 #include "kernel/decode.h"
-#include "result/cause.h"
 #include "trial/observer.h"
-#include "trial/outcome.h"
+#include "trial/record.h"
 #include "trial/schedule.h"
-#include "trial/timeline.h"
+#include "trial/testbed.h"
 #include "util/interrupt.h"
+#include "util/parallel.h"
 
 namespace fraglab {
 namespace {
 
-void Exercise(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
-              bool snapshot, Trial& trial) {
-  Rig rig(scenario, machine, log_dir, {.snapshot = snapshot});
-  rig.BringUp();
-  trial.link = rig.facts().link;
-  trial.boot = rig.facts().boot;
-  trial.mount = rig.facts().mount_options;
-  Observer client(rig, rig.client(), scenario.link);
-  Observer server(rig, rig.server(), scenario.link);
-  TimelineRecorder timeline(rig, scenario);
-  const std::unique_ptr<Workload> workload = MakeWorkload(rig, scenario, trial);
-  const bool ended = RunSchedule(rig, scenario, *workload, trial);
-  trial.timeline = timeline.Finish();
-  client.Collect(trial);
-  server.Collect(trial);
-  if (ended) {
-    for (const Fault& fault : scenario.faults) {
-      if (fault.action == "reset") {
-        rig.client().Sleep(Seconds(fault.after));
-        rig.ResetServer();
-      }
-    }
-    workload->Check();
+// In all guests at once.
+void ForEachGuest(const Topology& guests, const std::function<void(size_t index, Role)>& work) {
+  const size_t count = guests.end() - guests.begin();
+  RunParallel(count, [&](size_t i) { work(i, guests.begin()[static_cast<ptrdiff_t>(i)].role); }, count);
+}
+
+void Exercise(Testbed& testbed, const TrialContext& trial) {
+  const event::Up up = testbed.BringUp();
+  trial.log.Add("", up);
+  std::vector<std::optional<Observer>> observers(trial.guests.end() - trial.guests.begin());
+  ForEachGuest(trial.guests, [&](size_t i, Role role) {
+    // Trials that go on from one snapshot would otherwise share whatever luck its boot had.
+    trial.guests[role].Call({{"op", "perturb"}, {"seed", trial.seed ^ (uint64_t{i} << 56)}});
+    observers[i].emplace(trial, role);
+  });
+  for (const std::string& text : SettingsNotInForce(trial.scenario, trial.guests, up.mount)) {
+    trial.log.Add("", event::Unmet{text});
   }
-  trial.explained_bytes = ExplainedBytes(trial);
-  Classify(scenario, trial);
-  rig.ScanForLeaks();
+  RunSchedule(trial, [&] { ForEachGuest(trial.guests, [&](size_t i, Role) { observers[i]->Finish(); }); });
+  testbed.ScanForLeaks();
 }
 
 }  // namespace
 
-Trial RunTrial(Trial trial, const Scenario& scenario, const Machine& machine,
-               const fs::path& run_dir, bool snapshot) {
-  const Stopwatch clock;
+Trial RunTrial(Trial trial, const Scenario& scenario, const Machine& machine, const fs::path& run_dir, bool snapshot) {
+  const Stopwatch took;
   const fs::path logs = fs::path("consoles") / trial.id;
+  trial.events = fs::path("trials") / (trial.id + ".events.jsonl");
   fs::create_directories(run_dir / logs);
+  fs::create_directories(run_dir / "trials");
+  RealClock clock;
+  EventLog log(clock, run_dir / trial.events);
   try {
-    Exercise(scenario, machine, run_dir / logs, snapshot, trial);
+    Testbed testbed(scenario, machine, run_dir / logs, clock, {.snapshot = snapshot});
+    Exercise(testbed, {scenario, testbed.guests(), log, trial.seed});
+    log.DropTrace();
   } catch (const std::exception& error) {
     ThrowIfInterrupted();
-    trial.outcome = Outcome::kError;
-    trial.reason = error.what();
     const auto* lost = dynamic_cast<const GuestLost*>(&error);
-    trial.guest_died = lost != nullptr && lost->by_itself();
+    log.Add("", event::Aborted{error.what(), lost != nullptr && lost->by_itself()});
   }
-  // A kernel's report outranks all else, even if the guest lived on.
-  for (const std::string guest : {"client", "server"}) {
-    const fs::path log = logs / (guest + ".log");
-    if (!fs::exists(run_dir / log)) {
-      continue;
-    }
-    trial.consoles.push_back(log);
-    const std::optional<Oops> oops = FindOops(ReadFile(run_dir / log));
-    if (oops && trial.oops.empty()) {
-      const std::string before =
-          trial.outcome == Outcome::kError ? trial.reason : "in the " + guest;
-      trial.reason = fmt::format("{}: {}", before, oops->title);
-      trial.outcome = Outcome::kCrashed;
-      trial.signature = Signature(*oops);
-      trial.oops = DecodeStacks(oops->text, machine.vmlinux);
+  for (const std::string guest : kNamesOf<Role>) {
+    if (const fs::path console = logs / (guest + ".log"); fs::exists(run_dir / console)) {
+      trial.consoles.push_back(console);
+      for (const KernelReport& report : FindKernelReports(ReadFile(run_dir / console))) {
+        log.Add(guest, event::KernelReported{report.title, Signature(report), DecodeStacks(report.text, machine.vmlinux), report.hung_task});
+      }
     }
   }
-  trial.seconds = clock.Elapsed().count();
-  return trial;
+  trial.seconds = took.Elapsed().count();
+  return RecordOf(std::move(trial), scenario, log.events());
 }
 
 }  // namespace fraglab

@@ -136,19 +136,23 @@ uint64_t ParseSize(std::string_view text) {
   throw BadInput(fmt::format("'{}' is not a size: write it like 4096, 512K or 64M", text));
 }
 
-Seconds ParseDuration(std::string_view text) {
+std::optional<double> ParseSeconds(std::string_view text) {
   static const std::map<std::string, double> units = {
-      {"", 1}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+      {"", 1}, {"ms", 1e-3}, {"s", 1}, {"sec", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
   const std::string_view word = Trim(text);
   double number = 0;
   const auto [rest, error] = std::from_chars(word.begin(), word.end(), number);
   std::string name(Trim({rest, word.end()}));
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
   const auto unit = units.find(name);
-  Require(error == std::errc() && unit != units.end() && number > 0 &&
-              number * unit->second <= 7 * 86400,
+  return error == std::errc() && unit != units.end() ? std::optional(number * unit->second) : std::nullopt;
+}
+
+Seconds ParseDuration(std::string_view text) {
+  const double seconds = ParseSeconds(text).value_or(0);
+  Require(seconds > 0 && seconds <= 7 * 86400,
           fmt::format("'{}' is not a time of up to a week, such as 90s, 30m or 8h", text));
-  return Seconds(number * unit->second);
+  return Seconds(seconds);
 }
 
 std::string FormatSize(uint64_t bytes) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,9 @@ std::string Nearest(std::string_view word, const std::vector<std::string>& names
 
 // "4096", "64K", "64M", "1GiB": powers of 1024, in either case. Throws BadInput.
 uint64_t ParseSize(std::string_view text);
-// "90", "90s", "30m", "1.5h", up to a week. Throws BadInput.
+// "90", "90s", "500ms", "30m", "1.5h".
+std::optional<double> ParseSeconds(std::string_view text);
+// The same, above 0 and up to a week. Throws BadInput.
 Seconds ParseDuration(std::string_view text);
 // "512 B", "1.4 MiB".
 std::string FormatSize(uint64_t bytes);

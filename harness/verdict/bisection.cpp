@@ -10,11 +10,24 @@
 namespace fraglab {
 namespace {
 
+// A failure without its evidence may be a busy host's doing. A crash is the kernel's in any case.
+Outcome Counting(const Trial& trial) {
+  return IsFailure(trial.outcome) && !trial.missing_evidence.empty() ? Outcome::kNotExercised : trial.outcome;
+}
+
 uint64_t Count(const std::vector<Trial>& trials, Outcome outcome) {
-  return std::ranges::count(trials, outcome, &Trial::outcome);
+  return std::ranges::count(trials, outcome, Counting);
 }
 
 }  // namespace
+
+bool Bisection::IsBad(const Trial& trial) const {
+  return std::ranges::any_of(bad, [&](Outcome outcome) {
+    // The first of a trial's findings may be graver, as a warning is than the loss that follows it.
+    const bool shown = trial.outcome == outcome || (trial.outcome == Outcome::kCrashed && outcome == Outcome::kCorrupt && trial.Shows(outcome));
+    return shown && (outcome == Outcome::kCrashed || trial.missing_evidence.empty());
+  });
+}
 
 bool Bisection::Decided(const std::vector<Trial>& trials) const {
   const uint64_t clean = Count(trials, Outcome::kClean);
@@ -26,7 +39,7 @@ Judgement Bisection::Judge(const std::vector<Trial>& trials) const {
     return fmt::format("{}: {}: {}", trial.id, Name(trial.outcome), trial.reason);
   };
   for (const Trial& trial : trials) {
-    if (bad.contains(trial.outcome)) {
+    if (IsBad(trial)) {
       return {ExitCode::kFinding, "bad", told(trial)};
     }
   }
@@ -35,7 +48,7 @@ Judgement Bisection::Judge(const std::vector<Trial>& trials) const {
       return {ExitCode::kBisectAbort, "abort", told(trial)};
     }
     // Another bug may hide the one that is looked for.
-    if (trial.outcome != Outcome::kClean && trial.outcome != Outcome::kNotExercised) {
+    if (trial.outcome != Outcome::kClean && Counting(trial) != Outcome::kNotExercised) {
       return {ExitCode::kBisectSkip, "skip", told(trial)};
     }
   }

@@ -20,6 +20,7 @@ struct Bisection {
 
   // Some trials may prove nothing, and are made up for.
   uint64_t MostTrials() const { return 2 * clean_needed; }
+  bool IsBad(const Trial& trial) const;
   bool Decided(const std::vector<Trial>& trials) const;
   Judgement Judge(const std::vector<Trial>& trials) const;
 };

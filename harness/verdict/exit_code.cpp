@@ -6,7 +6,7 @@
 namespace fraglab {
 
 ExitCode ExitCodeOf(Verdict verdict) {
-  if (verdict == Verdict::kFixed || verdict == Verdict::kAsExpected) {
+  if (verdict == Verdict::kFixed || verdict == Verdict::kAsExpected || verdict == Verdict::kNoWorse) {
     return ExitCode::kOk;
   }
   return verdict == Verdict::kInconclusive ? ExitCode::kInconclusive : ExitCode::kFinding;

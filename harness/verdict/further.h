@@ -10,6 +10,7 @@ namespace fraglab {
 struct Ruling {
   Verdict verdict;
   std::string why;
+  bool wants_trials = false;  // more of them could decide it
 };
 
 // `tallies` are those of one case, and not empty.

@@ -19,6 +19,10 @@ struct Interval {
 Interval Confidence(const Rate& rate);
 // Fisher's exact test, two-sided: the chance of so large a difference if the rates are equal.
 double ChanceOfDifference(const Rate& first, const Rate& second);
+// The same, one-sided: the chance that `first` has so many of the failures, or more.
+double ChanceOfMoreFailures(const Rate& first, const Rate& second);
+// The highest rate that so many clean trials do not rule out, with 95% confidence.
+double RateNotRuledOut(uint64_t clean);
 // How many clean trials in a row rule out a failure rate of `rate`, with that `confidence`.
 uint64_t TrialsToRuleOut(double rate, double confidence);
 

@@ -48,7 +48,7 @@ Rate Tally::FailureRate() const {
 
 std::string Tally::Outcomes() const {
   std::string text;
-  for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kCrashed,
+  for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kFailed, Outcome::kCrashed,
                                 Outcome::kClean, Outcome::kNotExercised, Outcome::kError}) {
     if (const uint64_t count = Count(outcome)) {
       text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, Name(outcome));
@@ -86,7 +86,7 @@ std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
     tallies.push_back(std::move(tally));
   }
   std::ranges::sort(tallies, {}, [](const Tally& tally) {
-    return std::tuple(tally.variant != kBaseline, tally.variant != kPatched, tally.variant);
+    return std::tuple(tally.role() != VariantRole::kBaseline, tally.role() != VariantRole::kCandidate, tally.variant);
   });
   return tallies;
 }

@@ -11,14 +11,6 @@
 
 namespace fraglab {
 
-inline constexpr std::string_view kBaseline = "stock";
-inline constexpr std::string_view kPatched = "patched";
-
-// The failures that a scenario sets out to provoke.
-inline bool IsFailure(Outcome outcome) {
-  return outcome == Outcome::kCorrupt || outcome == Outcome::kStalled;
-}
-
 // One variant's part in one scenario, or in one case of it. It points into the Run.
 struct Tally {
   std::string variant;
@@ -29,24 +21,25 @@ struct Tally {
   const ScenarioResult* part = nullptr;  // the case, or else the scenario
   const VariantResult* build = nullptr;  // if the run names it
 
+  VariantRole role() const { return build == nullptr ? VariantRole::kControl : build->role; }
   // "stock", or "async, stock".
   std::string Label() const { return case_name.empty() ? variant : case_name + ", " + variant; }
   // Empty if the scenario has no such key.
   std::string Setting(const std::string& key) const;
-  // Corrupt, stalled and crashed trials against clean ones. Of a search, only its first counts.
+  // Failed and crashed trials against clean ones. Of a search, only its first counts.
   Rate FailureRate() const;
   int64_t Growth(const std::string& counter) const;
   uint64_t Count(Outcome outcome) const;
   uint64_t Sum(uint64_t Trial::*field) const;
   // RPC sends that the client's socket refused with ENOBUFS.
   uint64_t Refused() const { return Growth("client.rpc_enobufs"); }
-  uint64_t Failures() const { return Count(Outcome::kCorrupt) + Count(Outcome::kStalled); }
+  uint64_t Failures() const { return std::ranges::count_if(trials, IsFailure, &Trial::outcome); }
   bool AllClean() const { return !trials.empty() && Count(Outcome::kClean) == trials.size(); }
   // "3 corrupt, 2 clean".
   std::string Outcomes() const;
 };
 
-// Case by case: stock, patched, then the rest by name. A variant that was built and has an
+// Case by case: the baseline, the candidate, then the rest by name. A variant that was built and has an
 // expectation is there even if none of its trials ran.
 std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario);
 // Those of one of its cases.

@@ -103,7 +103,7 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
     night.rig_errors += trial.rig_errors.size() + (trial.outcome == Outcome::kError ? 1 : 0);
   }
   for (const ScenarioResult& scenario : run.scenarios) {
-    if (ExitCodeOf(scenario.verdict) != ExitCode::kOk) {
+    if (ExitCodeOf(scenario.verdict) != ExitCode::kOk || scenario.weak) {
       night.troubles.push_back(
           fmt::format("{}: {}. {}", scenario.name, Name(scenario.verdict), scenario.summary));
     }
@@ -111,8 +111,8 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
       night.findings.insert(fmt::format("{}: {}", scenario.name, Name(scenario.verdict)));
     }
     for (const Tally& tally : TalliesOf(run, scenario)) {
-      for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled}) {
-        if (tally.Count(outcome) > 0 && tally.expect != outcome) {
+      for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kFailed}) {
+        if (tally.Count(outcome) > 0 && !(tally.expect && Meets(outcome, *tally.expect))) {
           night.findings.insert(
               fmt::format("{}, {}: {}", scenario.name, tally.Label(), Name(outcome)));
         }
@@ -125,6 +125,14 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
         night.tallies[fmt::format("{}, {}: corrupt", scenario.name, tally.Label())] = {
             {lost, tally.trials.size()}};
       }
+    }
+  }
+  for (const Suite& suite : run.suites) {
+    const std::string name = fmt::format("suite {}{}{}, {}", suite.name, suite.kernel.empty() ? "" : "@", suite.kernel, suite.variant);
+    const ExitCode code = ExitCodeOf(suite);
+    night.tallies[name].rate = {code == ExitCode::kFinding ? 1U : 0U, code == ExitCode::kFinding || code == ExitCode::kOk ? 1U : 0U};
+    if (code == ExitCode::kFinding) {
+      night.findings.insert(name);
     }
   }
   for (const auto& [signature, trials] : Crashes(run)) {

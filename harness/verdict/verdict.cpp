@@ -12,6 +12,9 @@
 namespace fraglab {
 namespace {
 
+// A baseline that is clean so often will hardly fail often enough to decide anything.
+constexpr uint64_t kPatience = 10;
+
 // "stock had 5 corrupt out of 5 trials (6.2 MiB lost, 310 failed allocations)".
 std::string Account(const Tally& tally) {
   if (tally.trials.empty()) {
@@ -51,14 +54,18 @@ std::string Gap(const Tally& tally, bool needs_pressure) {
                   : "";
 }
 
+bool MayBeFixed(const Tally& tally) {
+  return tally.build != nullptr && tally.build->may_be_fixed;
+}
+
 // Provoking a failure is a matter of chance, so one is enough to meet an expectation of it.
 bool Contradicts(const Tally& tally, Outcome expect) {
-  for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kCrashed}) {
-    if (outcome != expect && tally.Count(outcome) > 0) {
+  for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kFailed, Outcome::kCrashed}) {
+    if (!Meets(outcome, expect) && tally.Count(outcome) > 0) {
       return true;
     }
   }
-  return expect != Outcome::kClean && tally.AllClean() && Gap(tally, false).empty();
+  return expect != Outcome::kClean && !MayBeFixed(tally) && tally.AllClean() && Gap(tally, false).empty();
 }
 
 Ruling AgainstExpectations(std::span<const Tally> tallies) {
@@ -76,53 +83,85 @@ Ruling AgainstExpectations(std::span<const Tally> tallies) {
   return {Verdict::kAsExpected, "The outcomes are those that the scenario expects"};
 }
 
-Ruling Compare(const Tally& stock, const Tally& patched, std::span<const Tally> others) {
-  if (patched.Failures() + patched.Count(Outcome::kCrashed) > 0) {
-    if (stock.Failures() > 0) {
+// Of two that have trials, if the scenario expects the candidate to be clean.
+bool HasComparison(std::span<const Tally> tallies) {
+  return tallies.size() >= 2 && tallies[0].role() == VariantRole::kBaseline && tallies[0].expect &&
+         !tallies[0].trials.empty() && tallies[1].role() == VariantRole::kCandidate &&
+         tallies[1].expect == Outcome::kClean && !tallies[1].trials.empty();
+}
+
+bool BothHold(const Tally& baseline, const Tally& candidate) {
+  return MayBeFixed(baseline) && baseline.AllClean() && candidate.AllClean() && Gap(baseline, true).empty() && Gap(candidate, true).empty();
+}
+
+double PValue(const Tally& baseline, const Tally& candidate) {
+  return ChanceOfMoreFailures(baseline.FailureRate(), candidate.FailureRate());
+}
+
+Ruling Compare(const Tally& baseline, const Tally& candidate, double significance) {
+  if (candidate.Failures() + candidate.Count(Outcome::kCrashed) > 0) {
+    if (baseline.Failures() > 0) {
       return {Verdict::kNotFixed, "The series does not fix the failure"};
     }
-    if (stock.AllClean()) {
+    if (baseline.AllClean()) {
       return {Verdict::kRegressed, "The series breaks what works without it"};
     }
     return {Verdict::kInconclusive, "The patched kernel failed, with no baseline to compare"};
   }
-  for (const std::string& gap : {Gap(stock, false), Gap(patched, true)}) {
+  for (const std::string& gap : {Gap(baseline, false), Gap(candidate, true)}) {
     if (!gap.empty()) {
       return {Verdict::kInconclusive, gap};
     }
   }
-  if (stock.Failures() == 0) {
-    return {Verdict::kInconclusive, "The baseline never failed, so there was nothing to fix"};
+  if (BothHold(baseline, candidate)) {
+    return {Verdict::kNoWorse, "Both are clean under the same memory pressure"};
   }
-  // The other variants are controls: one that misbehaves puts the comparison in doubt.
-  if (const Ruling controls = AgainstExpectations(others);
-      controls.verdict != Verdict::kAsExpected) {
-    return {Verdict::kInconclusive, controls.why};
+  if (baseline.Failures() == 0) {
+    return {Verdict::kInconclusive, "The baseline never failed, so there was nothing to fix", baseline.FailureRate().trials < kPatience};
+  }
+  if (const double p = PValue(baseline, candidate); p > significance) {
+    return {Verdict::kInconclusive,
+            fmt::format("The baseline failed too seldom to rule out chance (p = {:.2g}, and a fix needs {})", p, significance), true};
   }
   return {Verdict::kFixed, "The series fixes the failure under the same memory pressure"};
 }
 
-bool ComparesSeries(const Tally& stock, const Tally& patched) {
-  return stock.variant == kBaseline && stock.expect && IsFailure(*stock.expect) &&
-         !stock.trials.empty() && patched.variant == kPatched &&
-         patched.expect == Outcome::kClean && !patched.trials.empty();
+// A shard has too few of the trials to do more than hint.
+double SignificanceIn(const Run& run, const ScenarioResult& part) {
+  return run.night.shards > 1 ? 1 : part.significance > 0 ? part.significance : SignificanceFor(part.planned_trials);
 }
 
-Ruling Rule(std::span<const Tally> tallies) {
+Ruling RulingOn(std::span<const Tally> tallies, double significance) {
   if (std::ranges::all_of(tallies, [](const Tally& tally) { return tally.trials.empty(); })) {
     return {Verdict::kInconclusive, "Nothing ran"};
   }
   if (std::ranges::none_of(tallies, [](const Tally& tally) { return tally.expect.has_value(); })) {
     return {Verdict::kInconclusive, "The scenario expects nothing of the variants that ran"};
   }
-  if (tallies.size() >= 2 && ComparesSeries(tallies[0], tallies[1])) {
-    return Compare(tallies[0], tallies[1], tallies.subspan(2));
+  if (!HasComparison(tallies) || (tallies[0].expect == Outcome::kClean && !BothHold(tallies[0], tallies[1]))) {
+    return AgainstExpectations(tallies);
   }
-  return AgainstExpectations(tallies);
+  const Ruling ruling = Compare(tallies[0], tallies[1], significance);
+  // The other variants are controls: one that misbehaves puts the comparison in doubt.
+  const Ruling controls = AgainstExpectations(tallies.subspan(2));
+  return ExitCodeOf(ruling.verdict) == ExitCode::kOk && controls.verdict != Verdict::kAsExpected
+             ? Ruling{Verdict::kInconclusive, controls.why} : ruling;
 }
 
-void JudgePart(std::span<const Tally> tallies, ScenarioResult& part) {
-  Ruling ruling = Rule(tallies);
+bool Vouches(Verdict verdict) {
+  return verdict == Verdict::kFixed || verdict == Verdict::kNoWorse;
+}
+
+// What a green comparison has not shown.
+std::string Caveats(const ScenarioResult& part) {
+  return fmt::format("{}{}",
+      part.rate_not_ruled_out ? fmt::format(" A failure rate of up to {:.0f}% with the series is not ruled out, at 95% confidence.", 100 * *part.rate_not_ruled_out) : "",
+      part.weak ? " The verdict is weak: with so few trials it could be chance." : "");
+}
+
+void JudgePart(const Run& run, std::span<const Tally> tallies, ScenarioResult& part) {
+  const double significance = SignificanceIn(run, part);
+  Ruling ruling = RulingOn(tallies, significance);
   for (const auto further : {RuleOnRefusals, RuleOnFate, RuleOnStableMtu}) {
     const std::optional<Ruling> next =
         ExitCodeOf(ruling.verdict) == ExitCode::kOk ? further(tallies) : std::nullopt;
@@ -137,15 +176,20 @@ void JudgePart(std::span<const Tally> tallies, ScenarioResult& part) {
   for (const Tally& tally : tallies) {
     part.summary += (&tally == &tallies.front() ? ": " : "; ") + Account(tally);
   }
-  part.summary += ".";
+  const bool compared = HasComparison(tallies);
+  part.p_value = compared ? std::optional(PValue(tallies[0], tallies[1])) : std::nullopt;
+  part.rate_not_ruled_out = Vouches(part.verdict) ? std::optional(RateNotRuledOut(tallies[1].FailureRate().trials)) : std::nullopt;
+  // A budget can leave no-worse with fewer trials than were asked for.
+  part.weak = Vouches(part.verdict) && (significance >= 1 || tallies[1].FailureRate().trials < 3);
+  part.summary += "." + Caveats(part);
 }
 
 int Severity(const ScenarioResult* part) {
   const ExitCode code = ExitCodeOf(part->verdict);
   if (code == ExitCode::kOk) {
-    return part->verdict == Verdict::kFixed ? 0 : 1;
+    return part->verdict == Verdict::kFixed ? 0 : part->verdict == Verdict::kNoWorse ? 1 : 2;
   }
-  return code == ExitCode::kFinding ? 3 : 2;
+  return code == ExitCode::kFinding ? 4 : 3;
 }
 
 // The worst case decides. One that expects nothing of the variants that ran is only reported.
@@ -153,7 +197,7 @@ void JudgeCases(const Run& run, ScenarioResult& scenario) {
   std::vector<const ScenarioResult*> counted;
   for (ScenarioResult& part : scenario.cases) {
     const std::vector<Tally> tallies = TalliesOf(run, scenario, part);
-    JudgePart(tallies, part);
+    JudgePart(run, tallies, part);
     if (std::ranges::any_of(tallies, [](const Tally& tally) { return tally.expect.has_value(); })) {
       counted.push_back(&part);
     }
@@ -161,18 +205,40 @@ void JudgeCases(const Run& run, ScenarioResult& scenario) {
   const ScenarioResult* worst =
       counted.empty() ? scenario.cases.data() : *std::ranges::max_element(counted, {}, Severity);
   scenario.verdict = worst->verdict;
+  scenario.p_value = scenario.rate_not_ruled_out = std::nullopt;
+  scenario.weak = false;
+  for (const ScenarioResult* part : counted) {
+    if (ExitCodeOf(worst->verdict) == ExitCode::kOk && Vouches(part->verdict)) {
+      scenario.p_value = std::max(scenario.p_value, part->p_value);
+      scenario.rate_not_ruled_out = std::max(scenario.rate_not_ruled_out, part->rate_not_ruled_out);
+      scenario.weak |= part->weak;
+    }
+  }
   scenario.summary = ExitCodeOf(worst->verdict) == ExitCode::kOk
-                         ? fmt::format("The outcomes of {} are those that the scenario expects.",
-                                       Counted(counted.size(), "case"))
+                         ? fmt::format("The outcomes of {} are those that the scenario expects.{}",
+                                       Counted(counted.size(), "case"), Caveats(scenario))
                          : fmt::format("Case {}. {}", worst->name, worst->summary);
 }
 
 }  // namespace
 
+double SignificanceFor(uint64_t trials) {
+  return trials < 3 ? 1 : 0.05;
+}
+
+bool NeedsMoreTrials(const Run& run, const ScenarioResult& scenario, const ScenarioResult& part) {
+  return RulingOn(TalliesOf(run, scenario, part), SignificanceIn(run, part)).wants_trials;
+}
+
+// A scenario may say "stalled" of a command that is to fail.
+bool Meets(Outcome outcome, Outcome expect) {
+  return outcome == expect || (outcome == Outcome::kFailed && expect == Outcome::kStalled);
+}
+
 void Judge(Run& run) {
   for (ScenarioResult& scenario : run.scenarios) {
     if (scenario.cases.empty()) {
-      JudgePart(TalliesOf(run, scenario), scenario);
+      JudgePart(run, TalliesOf(run, scenario), scenario);
     } else {
       JudgeCases(run, scenario);
     }

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "agent/job.h"
+
+namespace fraglab {
+
+// {"seed"}: gives a restored guest what a boot of its own would: new random numbers, and free lists
+// and slabs that are in another state.
+nlohmann::json Perturb(const Job& job);
+
+}  // namespace fraglab

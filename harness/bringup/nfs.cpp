@@ -1,0 +1,95 @@
+#include "bringup/nfs.h"
+
+#include <fmt/format.h>
+
+#include "bringup/link.h"
+#include "util/text.h"
+
+namespace fraglab {
+namespace {
+
+std::string Host(const LinkSpec& link, Role guest) {
+  return link.ip == 6 ? "[" + Address(link, guest) + "]" : Address(link, guest);
+}
+
+const char* Family(const LinkSpec& link) {
+  return link.ip == 6 ? "6" : "";
+}
+
+std::string MountOptions(const Scenario& scenario) {
+  const MountSpec& mount = scenario.mount;
+  std::string options =
+      fmt::format("vers={},port={},addr={},proto={}{},{},timeo={},retrans={}", Name(mount.version),
+                  mount.proto == Transport::kRdma ? 20049 : 2049, Address(scenario.link, Role::kServer),
+                  Name(mount.proto), Family(scenario.link), Name(mount.recovery), mount.timeo, mount.retrans);
+  options += mount.version == NfsVersion::k3 ? fmt::format(",nolock,mountproto=tcp{}", Family(scenario.link))
+                                  : ",clientaddr=" + Address(scenario.link, Role::kClient);
+  if (mount.rsize != 0) {
+    options += fmt::format(",rsize={}", mount.rsize);
+  }
+  if (mount.wsize != 0) {
+    options += fmt::format(",wsize={}", mount.wsize);
+  }
+  return options;
+}
+
+}  // namespace
+
+void MountExport(Guest& server, const ExportSpec& spec) {
+  if (spec.fs == ExportFs::kTmpfs) {
+    server.Mount("tmpfs", "export", kExportDir, "size=100%");
+    return;
+  }
+  server.Run({"modprobe", "-a", "virtio_blk", "ext4"});
+  server.Mount("ext4", "/dev/vda", kExportDir);
+}
+
+void StartNfsServer(Guest& server, const Scenario& scenario) {
+  const bool v4 = scenario.mount.version != NfsVersion::k3;
+  MountExport(server, scenario.exported);
+  server.Mount("nfsd", "nfsd", "/proc/fs/nfsd");
+  // nfsd would size this from the guest's small memory; real servers get 1 MiB.
+  server.Write("/proc/fs/nfsd/max_block_size", "1048576\n");
+  server.Run({"ip", "link", "set", "lo", "up"});
+  server.Run({"rpcbind"});
+  if (v4) {
+    // It tells nfsd that no client has state to reclaim, which spares 90 s of grace.
+    server.Mount("rpc_pipefs", "pipefs", "/var/lib/nfs/rpc_pipefs");
+    server.Run({"nfsdcld"});
+    // nfsd waits only a second for it, and its database first waits for entropy.
+    server.Run({"sh", "-c",
+                "until ls -l /proc/$(pidof nfsdcld)/fd | grep -q inotify; do sleep 0.1; done"});
+  }
+  std::vector<std::string> nfsd = {"rpc.nfsd", "--udp", "--tcp", v4 ? "-V" : "-N", "4"};
+  if (scenario.mount.proto == Transport::kRdma) {
+    server.Run({"modprobe", "rpcrdma"});
+    nfsd.emplace_back("--rdma=20049");
+  }
+  nfsd.push_back(std::to_string(scenario.exported.threads));
+  auto threads = std::async(std::launch::async, [&] { server.Run(nfsd); });
+  // With fsid 0 it is the root of NFSv4's name space.
+  server.Run({"exportfs", "-o",
+              fmt::format("rw,{},no_root_squash,no_subtree_check,fsid={}",
+                          scenario.exported.sync ? "sync" : "async", v4 ? 0 : 1),
+              Host(scenario.link, Role::kClient) + ":" + kExportDir});
+  server.Run({"rpc.mountd"});
+  threads.get();
+}
+
+std::string MountNfs(Guest& client, const Scenario& scenario) {
+  const MountSpec& mount = scenario.mount;
+  client.Mount("nfs",
+               Host(scenario.link, Role::kServer) + ":" + (mount.version == NfsVersion::k3 ? kExportDir : "/"),
+               kMountDir, MountOptions(scenario));
+  const std::string mounts = client.Read("/proc/mounts");
+  for (const std::string_view line : Lines(mounts)) {
+    if (const auto words = Words(line); words.size() > 3 && words[1] == kMountDir &&
+                                        line.find(fmt::format(",vers={}", Name(mount.version))) != std::string::npos &&
+                                        line.find(fmt::format(",proto={}", Name(mount.proto))) != std::string::npos) {
+      return std::string(words[3]);
+    }
+  }
+  throw HarnessError("the mount that the scenario asks for is not in the client's /proc/mounts");
+}
+
+}  // namespace fraglab

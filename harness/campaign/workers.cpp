@@ -1,0 +1,103 @@
+#include "campaign/workers.h"
+
+#include <atomic>
+#include <condition_variable>
+
+#include "campaign/agenda.h"
+#include "util/interrupt.h"
+#include "util/parallel.h"
+
+namespace fraglab {
+namespace {
+
+class Workers {
+ public:
+  Workers(const Work& work, const Limits& limits, const Runner& runner, Ledger& ledger)
+      : limits_(limits), runner_(runner), ledger_(ledger), seed_(ledger.Read(std::mem_fn(&fraglab::Run::seed))),
+        agenda_(work, ledger.Read(std::mem_fn(&fraglab::Run::night)), limits.budget.has_value()) {}
+
+  bool Run() {
+    RunParallel(limits_.jobs, [&](size_t) { Serve(); }, limits_.jobs);
+    return spent_;
+  }
+
+ private:
+  void Serve() {
+    try {
+      while (const std::optional<Task> task = Take()) {
+        ThrowIfInterrupted();
+        task->suite != nullptr ? DoSuite(*task->suite) : DoRound(*task);
+        const std::scoped_lock lock(mutex_);
+        agenda_.Finished(*task);
+        --running_;
+        changed_.notify_all();
+      }
+    } catch (...) {
+      const std::scoped_lock lock(mutex_);
+      failed_ = true;
+      changed_.notify_all();
+      throw;
+    }
+  }
+
+  std::optional<Task> Take() {
+    for (std::unique_lock lock(mutex_); !failed_ && !spent_; changed_.wait(lock)) {
+      const std::optional<Task> task = ledger_.Read([&](const fraglab::Run& results) {
+        return limits_.decided && limits_.decided(results) ? std::nullopt : agenda_.Next(results);
+      });
+      if (task || running_ == 0) {
+        running_ += task ? 1 : 0;
+        return task;
+      }
+    }
+    return std::nullopt;
+  }
+
+  bool OutOfTime() {
+    if (limits_.budget && clock_.Elapsed() >= *limits_.budget) {
+      spent_ = true;
+    }
+    return spent_;
+  }
+
+  void DoSuite(const SuiteOnVariant& suite) {
+    if (!ledger_.HasSuite(suite.identity.job) && !OutOfTime()) {
+      ledger_.Add(runner_.suite(suite));
+    }
+  }
+
+  // All cases and variants share a round's seed, and the next round's is one more.
+  void DoRound(const Task& task) {
+    ledger_.PlanRound(task.trial->scenario.name, task.trial->scenario.case_name, task.round);
+    RunRound(*task.trial, {.seed = seed_ + task.round - 1, .round = task.round, .job = task.number},
+             [&](const Trial& identity, const Scenario& scenario) -> std::optional<Outcome> {
+               const std::optional<Outcome> known = ledger_.Find(identity.id);
+               if (known || (identity.probe <= 1 && OutOfTime())) {
+                 return known;
+               }
+               const Trial trial = runner_.trial(*task.trial, identity, scenario);
+               ledger_.Add(trial);
+               return trial.outcome;
+             });
+  }
+
+  const Limits& limits_;
+  const Runner& runner_;
+  Ledger& ledger_;
+  const uint64_t seed_;
+  const Stopwatch clock_;
+  std::atomic<bool> spent_ = false;
+  std::mutex mutex_;  // for the rest
+  std::condition_variable changed_;
+  Agenda agenda_;
+  unsigned running_ = 0;
+  bool failed_ = false;
+};
+
+}  // namespace
+
+bool RunWork(const Work& work, const Limits& limits, const Runner& runner, Ledger& ledger) {
+  return Workers(work, limits, runner, ledger).Run();
+}
+
+}  // namespace fraglab

@@ -1,0 +1,17 @@
+// The cable's own virtio-net device, which stands in for an adapter without scatter-gather.
+
+#include "spec/kinds.h"
+
+namespace fraglab {
+namespace {
+
+Rules EthernetRules(const Scenario& scenario) {
+  return {{!scenario.link.sg, "the ethernet link has no scatter-gather: set link.sg to false"},
+          {scenario.link.late == Late::kNothing, "link.late needs the ipoib link"}};
+}
+
+}  // namespace
+
+extern const LinkKind kEthernetLink = {.name = "ethernet", .interface = "eth0", .rules = EthernetRules, .create = [](Guest&, const LinkSpec&) {}};
+
+}  // namespace fraglab

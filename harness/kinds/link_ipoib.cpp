@@ -1,0 +1,42 @@
+// ib_ipoib over rxe, to which the rig series gives an InfiniBand link.
+#include <fmt/format.h>
+
+#include "spec/kinds.h"
+
+namespace fraglab {
+namespace {
+
+// Room for InfiniBand's largest packet. At 1500, IPoIB cannot join its broadcast group.
+constexpr const char* kCableMtu = "9000";
+
+// The broadcast group that opensm creates has an MTU of 2048, less IPoIB's header.
+constexpr int kDatagramMtu = 2044;
+
+Rules IpoibRules(const Scenario& scenario) {
+  return {{scenario.link.mode != LinkMode::kDatagram || scenario.link.mtu <= kDatagramMtu,
+           fmt::format("link.mtu is at most {} in datagram mode", kDatagramMtu)}};
+}
+
+void CreateIpoib(Guest& guest, const LinkSpec& link) {
+  // 6.12's rxe asks for crc32 by name, so modules.dep does not know of it. 7.3 has no such module.
+  guest.Capture({"modprobe", "crc32_generic"});
+  std::vector<std::string> rxe = {"modprobe", "rdma_rxe", "ib_mode=1"};
+  if (!link.sg) {
+    // IPoIB turns scatter-gather on whenever the adapter has more than one send SGE.
+    rxe.emplace_back("max_send_sge=1");
+  }
+  guest.Run(rxe);
+  // The cable carries InfiniBand alone.
+  guest.Write("/proc/sys/net/ipv6/conf/eth0/disable_ipv6", "1");
+  guest.Run({"ip", "link", "set", "eth0", "mtu", kCableMtu, "up"});
+  guest.Run({"rdma", "link", "add", "rxe0", "type", "rxe", "netdev", "eth0"});
+  // After the adapter's driver, so that ib0 is there when this returns.
+  guest.Run({"modprobe", "ib_ipoib"});
+  guest.Write("/sys/class/net/ib0/mode", fmt::format("{}\n", Name(link.mode)));
+}
+
+}  // namespace
+
+const LinkKind kIpoibLink = {.name = "ipoib", .interface = "ib0", .infiniband = true, .rules = IpoibRules, .create = CreateIpoib};
+
+}  // namespace fraglab

@@ -1,0 +1,33 @@
+#include "kinds/tables.h"
+
+namespace fraglab {
+
+extern const LinkKind kEthernetLink;
+
+std::span<const LinkKind* const> LinkKinds() {
+  static constexpr std::array kAll = {&kIpoibLink, &kEthernetLink};
+  return kAll;
+}
+
+extern const WorkloadKind kReadWorkload, kFioWorkload, kCommandWorkload;
+
+std::span<const WorkloadKind* const> WorkloadKinds() {
+  static constexpr std::array kAll = {&kWriteWorkload, &kReadWorkload, &kFioWorkload, &kCommandWorkload};
+  return kAll;
+}
+
+extern const PressureKind kMemfragPressure, kPageCachePressure, kInjectedPressure;
+
+std::span<const PressureKind* const> PressureKinds() {
+  static constexpr std::array kAll = {&kMemfragPressure, &kPageCachePressure, &kInjectedPressure, &kNoPressure};
+  return kAll;
+}
+
+extern const FaultKind kUnplugFault, kPlugFault, kResetFault;
+
+std::span<const FaultKind* const> FaultKinds() {
+  static constexpr std::array kAll = {&kCommandFault, &kUnplugFault, &kPlugFault, &kResetFault};
+  return kAll;
+}
+
+}  // namespace fraglab

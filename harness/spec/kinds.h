@@ -1,0 +1,98 @@
+// The interfaces of links, workloads, pressures and faults. Each kind is one file of kinds/, and a
+// row in kinds/tables.cpp.
+#pragma once
+
+#include <memory>
+
+#include "result/event_log.h"
+#include "spec/scenario.h"
+
+namespace fraglab {
+
+// A condition for settings to work together.
+struct Rule {
+  bool holds;
+  std::string otherwise;
+};
+
+using Rules = std::vector<Rule>;
+
+// A trial that is under way.
+struct TrialContext {
+  const Scenario& scenario;
+  const Topology& guests;
+  EventLog& log;
+  uint64_t seed = 0;
+
+  Guest& client() const { return guests[Role::kClient]; }
+  Guest& server() const { return guests[Role::kServer]; }
+};
+
+struct LinkKind {
+  std::string name;
+  std::string interface;
+  bool infiniband = false;  // it has a mode, and needs a subnet manager and the rig series
+  Rules (*rules)(const Scenario&);
+  // Makes the interface exist.
+  void (*create)(Guest&, const LinkSpec&);
+};
+
+// What the client does in a trial, and how the result is checked. It tells both as events.
+class Workload {
+ public:
+  explicit Workload(const TrialContext& trial) : trial_(trial) {}
+  virtual ~Workload() = default;
+
+  // Starts it. It pauses at pressure.from, until the client's agent is told to resume.
+  virtual Pending Begin() = 0;
+  // Is given the agent's reply.
+  virtual void Ended(const nlohmann::json& /*reply*/) {}
+  // After that, and any faults that follow the workload: finds the damage.
+  virtual void Check() = 0;
+
+ protected:
+  TrialContext trial_;
+};
+
+struct WorkloadKind {
+  std::string name;
+  std::vector<std::string> own_keys;
+  Role receiver = Role::kServer;  // of the file's data
+  bool has_file = true;           // and so must make steady progress
+  bool survives_reset = false;    // it can be checked with only the server's disk
+  std::string root;               // qemu/root-ROOT.toml is added to the guests
+  uint64_t root_memory = 0;       // that this takes
+  Rules (*rules)(const Scenario&) = nullptr;
+  std::unique_ptr<Workload> (*make)(const TrialContext&);
+};
+
+struct PressureKind {
+  // Ends the pressure, and returns the guest's account from just before.
+  using Release = std::function<Pressure()>;
+
+  // Whether a trial met it, and in which words.
+  struct Assessment {
+    bool met;
+    std::string text;
+  };
+
+  std::string name;
+  std::vector<std::string> own_keys;
+  bool applied = true;
+  bool traced = false;  // its failed allocations show in the trace
+  Rules (*rules)(const Scenario&) = nullptr;
+  // Returns once it is in force.
+  Release (*apply)(const TrialContext&);
+  Assessment (*assess)(const Scenario&, const Trial&);
+};
+
+struct FaultKind {
+  std::string name;
+  std::vector<std::string> own_keys;
+  bool follows_workload = false;  // its `after` counts from the workload's end
+  bool ends_mount = false;        // the client cannot read the file back
+  Rules (*rules)(const Scenario&, const Fault&) = nullptr;
+  void (*inject)(const TrialContext&, const Fault&);
+};
+
+}  // namespace fraglab

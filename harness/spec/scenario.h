@@ -1,0 +1,141 @@
+// What a trial sets up, does and expects. docs/scenarios.md describes each key.
+#pragma once
+
+#include <span>
+
+#include "guest/topology.h"
+#include "result/names.h"
+
+namespace fraglab {
+
+// spec/kinds.h says what each is.
+struct LinkKind;
+struct WorkloadKind;
+struct PressureKind;
+struct FaultKind;
+extern const LinkKind kIpoibLink;
+extern const WorkloadKind kWriteWorkload;
+extern const PressureKind kNoPressure;
+extern const FaultKind kCommandFault;
+
+// The keys that only some kinds have, such as "workload.client", with their values.
+struct OwnKeys {
+  std::map<std::string, std::string> values;
+
+  std::string operator[](const std::string& key) const { return values.contains(key) ? values.at(key) : ""; }
+};
+
+enum class LinkMode { kConnected, kDatagram };
+enum class Late { kNothing, kDrivers, kSubnetManager };
+enum class Transport { kTcp, kUdp, kRdma };
+enum class Recovery { kHard, kSoft, kSofterr };
+enum class NfsVersion { k3, k41, k42 };
+enum class ExportFs { kTmpfs, kExt4 };
+
+template <>
+inline constexpr std::array kNamesOf<Role> = {"client", "server"};
+template <>
+inline constexpr std::array kNamesOf<LinkMode> = {"connected", "datagram"};
+template <>
+inline constexpr std::array kNamesOf<Late> = {"none", "drivers", "subnet-manager"};
+template <>
+inline constexpr std::array kNamesOf<Transport> = {"tcp", "udp", "rdma"};
+template <>
+inline constexpr std::array kNamesOf<Recovery> = {"hard", "soft", "softerr"};
+template <>
+inline constexpr std::array kNamesOf<NfsVersion> = {"3", "4.1", "4.2"};
+template <>
+inline constexpr std::array kNamesOf<ExportFs> = {"tmpfs", "ext4"};
+
+struct LinkSpec {
+  const LinkKind* kind = &kIpoibLink;
+  LinkMode mode = LinkMode::kConnected;
+  int mtu = 65520;
+  bool sg = true;
+  int ip = 4;
+  int route_mtu = 0;  // 0: the link's
+  Late late = Late::kNothing;
+  double late_seconds = 8;
+};
+
+struct MountSpec {
+  static constexpr int kLongestTimeo = 6000;
+
+  Transport proto = Transport::kTcp;
+  Recovery recovery = Recovery::kHard;
+  uint64_t rsize = 0;  // 0 leaves it to the kernel
+  uint64_t wsize = 0;
+  int timeo = 600;
+  int retrans = 2;
+  NfsVersion version = NfsVersion::k3;
+  bool wait = true;  // for the link
+};
+
+struct ExportSpec {
+  ExportFs fs = ExportFs::kTmpfs;
+  bool sync = true;
+  int threads = 4;
+};
+
+struct WorkloadSpec {
+  const WorkloadKind* kind = &kWriteWorkload;
+  uint64_t size = 24 << 20;
+  uint64_t chunk = 64 << 10;
+  double stall_seconds = 3;
+  double timeout = 90;
+};
+
+struct PressureSpec {
+  const PressureKind* kind = &kNoPressure;
+  Role guest = Role::kClient;
+  int order = 4;
+  uint64_t from = 0;
+  uint64_t bytes = 8 << 20;
+  double seconds = 5;
+};
+
+struct Fault {
+  const FaultKind* kind = &kCommandFault;
+  Role guest = Role::kServer;
+  double after = 0;
+  bool early = false;  // while the workload waits for the pressure
+  double outage = 0;   // seconds from it in which no progress is expected
+  OwnKeys own;
+};
+
+// For the largest stable MTU, from `from` up to the link's.
+struct SearchSpec {
+  int from = 0;  // 0: no search
+  int step = 16;
+};
+
+struct Scenario {
+  std::string name;
+  std::string source;  // the name or path by which the user asked for it
+  std::string description;
+  uint64_t memory = 256 << 20;
+  LinkSpec link;
+  MountSpec mount;
+  WorkloadSpec workload;
+  PressureSpec pressure;
+  std::vector<Fault> faults;
+  OwnKeys own;
+  std::map<Role, std::map<std::string, std::string>> sysctls;
+  std::map<std::string, Outcome> expect;  // by variant
+  std::string most_refused;               // the variant that is to have the most RPC sends refused
+  ExportSpec exported;
+  SearchSpec search;
+  int trials = 0;                                 // 0: as many as the verdict needs
+  std::string fate;                               // that all lost bytes are to have
+  std::map<std::string, std::string> stable_mtu;  // by variant, as "LOW-HIGH"
+  // What a trial must show to count: failed allocations on the send path, and growth of counters.
+  int least_failures = 1;
+  std::map<std::string, int> evidence;
+  std::string case_name;
+  std::vector<Scenario> cases;  // each is whole, with the keys that it shares
+
+  // What runs: the cases, or else the scenario itself.
+  std::span<const Scenario> Parts() const { return cases.empty() ? std::span(this, 1) : cases; }
+};
+
+}  // namespace fraglab

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "result/events.h"
+#include "spec/scenario.h"
+
+namespace fraglab {
+
+// Has each checker look at the trial's events and evidence. Sets its findings, and from those its
+// outcome and reason.
+void Classify(const Scenario& scenario, const std::vector<Event>& events, Trial& trial);
+
+}  // namespace fraglab

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <list>
+
+#include "guest/machines.h"
+#include "guest/snapshot.h"
+#include "result/events.h"
+#include "spec/scenario.h"
+
+namespace fraglab {
+
+// The variant's machine, with what else the scenario's workload needs in its root.
+Machine MachineFor(const Bootable& variant, const Scenario& scenario);
+
+struct TestbedOptions {
+  std::optional<Role> interactive;  // the guest that gets the user's terminal
+  std::optional<Role> debugged;     // the guest that gdb may attach to
+  bool snapshot = false;            // where the scenario allows it, start from one or else leave one
+};
+
+// A server and a client in QEMU, joined by a cable. Destruction ends both.
+class Testbed {
+ public:
+  // Console logs go to `log_dir`. `clock` is set to the time since the guests were started.
+  Testbed(const Scenario& scenario, const Machine& machine, const fs::path& log_dir, RealClock& clock,
+          const TestbedOptions& options = {});
+
+  // Brings up the link and NFS as the scenario says.
+  event::Up BringUp();
+  // As QemuGuest::ScanForLeaks, in all.
+  void ScanForLeaks();
+
+  const Topology& guests() const { return topology_; }
+  QemuGuest& operator[](Role role) const { return dynamic_cast<QemuGuest&>(topology_[role]); }
+  QemuGuest& server() const { return (*this)[Role::kServer]; }
+  QemuGuest& client() const { return (*this)[Role::kClient]; }
+
+ private:
+  void StartServices();
+  void Prepare(Role role);
+  // Brings up what the scenario holds back, and waits for both ends.
+  void CompleteLink();
+  void MountEarly();
+
+  const Scenario& scenario_;
+  RealClock& clock_;
+  Snapshot snapshot_;
+  TempDir sockets_;
+  std::list<QemuGuest> guests_;
+  Topology topology_;
+  event::Up up_;
+};
+
+}  // namespace fraglab
