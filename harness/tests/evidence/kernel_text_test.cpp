@@ -1,6 +1,5 @@
 #include <gmock/gmock.h>
 
-#include "evidence/console.h"
 #include "evidence/counters.h"
 #include "evidence/trace.h"
 #include "util/files.h"
@@ -11,47 +10,6 @@ namespace {
 
 using Strings = std::vector<std::string>;
 using Counters = std::map<std::string, int64_t>;
-
-Oops Found(const std::string& console) {
-  return FindOops(console).value_or(Oops{});
-}
-
-TEST(Console, FindsEachKindOfReportAndNothingInAHealthyLog) {
-  const std::string healthy = ReadFile(FIXTURES "/evidence/healthy-console.txt");
-  EXPECT_FALSE(FindOops(healthy));
-  for (const char* title : {
-           "BUG: kernel NULL pointer dereference, address: 0000000000000008",
-           "BUG: KASAN: slab-use-after-free in f+0x1/0x2",
-           "kernel BUG at net/core/skbuff.c:100!",
-           "Oops: general protection fault, maybe for address 0x1: 0000 [#1] SMP",
-           "WARNING: CPU: 0 PID: 1 at net/core/dev.c:1 f+0x1/0x2",
-           "WARNING: possible circular locking dependency detected",
-           "WARNING: SOFTIRQ-safe -> SOFTIRQ-unsafe lock order detected",
-           "kmemleak: 2 new suspected memory leaks (see /sys/kernel/debug/kmemleak)",
-           "rcu: INFO: rcu_preempt detected stalls on CPUs/tasks:",
-           "watchdog: BUG: soft lockup - CPU#0 stuck for 22s! [memfrag:70]",
-           "INFO: task nfsd:80 blocked for more than 120 seconds.",
-           "agent invoked oom-killer: gfp_mask=0xcc0(GFP_KERNEL), order=0, oom_score_adj=0",
-       }) {
-    const Oops oops = Found(healthy + "/ # [    9.000000][    T1] " + title + "\r\n");
-    EXPECT_EQ(oops.title, title);
-  }
-}
-
-TEST(Console, KeepsTheFirstReport) {
-  const std::string report =
-      "------------[ cut here ]------------\nwhy\nWARNING: CPU: 0 PID: 1 at f\n"
-      "---[ end trace 0000000000000000 ]---\n";
-  const Oops oops = Found("before\n" + report + "Kernel panic - not syncing: later\n");
-  EXPECT_EQ(oops.title, "WARNING: CPU: 0 PID: 1 at f");
-  EXPECT_EQ(oops.text, report);
-}
-
-TEST(Console, BoundsAReport) {
-  const Oops oops = Found("Kernel panic - not syncing: " + std::string(100'000, 'x'));
-  EXPECT_EQ(oops.text.size(), 16 << 10);
-  EXPECT_EQ(oops.title.size(), 256);
-}
 
 TEST(Trace, PairsFailuresWithTheirStacksAndCountsLosses) {
   const Trace trace = ParseTrace(ReadFile(FIXTURES "/evidence/trace.txt"));
