@@ -1,4 +1,4 @@
-// Breaks the fix series in one way at a time. The suites must notice each.
+// Breaks the fix series in one way at a time. The case meant for each must notice it.
 
 #include "tests/e2e/guests.h"
 #include "util/paths.h"
@@ -11,7 +11,9 @@ struct Mutant {
   std::string name;
   std::string from;
   std::string to;
+  std::string failing_case;  // the end of its name
   std::string suite = "net_memfrag";
+  std::string kernel_report;  // in place of a case: text that the report must have
 };
 
 void PrintTo(const Mutant& mutant, std::ostream* out) {
@@ -19,22 +21,42 @@ void PrintTo(const Mutant& mutant, std::ostream* out) {
 }
 
 const std::vector<Mutant> kMutants = {
-    {"ChainIsNotFragmented", "flags |= SKBFL_MUST_FRAGMENT;", "flags |= 0;"},
-    {"Ipv6ChainIsNotFragmented", "+\t\t     (skb_must_fragment(skb) &&", "+\t\t     (false &&"},
-    {"DfIsLeftSet", "&& !skb_must_fragment(skb) &&", "&&"},
-    {"LimitIsLostBetweenWrites", "+\t\tmtu = cork->fallback_mtu;", "+\t\tmtu += 0;"},
-    {"LimitOutlivesTheDatagram", "cork->fallback_mtu = 0;", "cork->fallback_mtu += 0;"},
+    {"ChainIsNotFragmented", "flags |= SKBFL_MUST_FRAGMENT;", "flags |= 0;",
+     "ip_append.fallback_ipv4.uncorked, order 4"},
+    {"Ipv6ChainIsNotFragmented", "+\t\t     (skb_must_fragment(skb) &&", "+\t\t     (false &&",
+     "ip_append.fallback_ipv6.uncorked, order 4"},
+    {"DfIsLeftSet", "&& !skb_must_fragment(skb) &&", "&&",
+     "ip_append.fallback_ipv4.uncorked, order 4"},
+    {"LimitIsLostBetweenWrites", "+\t\tmtu = cork->fallback_mtu;", "+\t\tmtu += 0;",
+     "ip_append.fallback_ipv4.corked, order 4"},
+    // A cork on the stack is still cleared, or what it held could crash an earlier case.
+    {"LimitOutlivesTheDatagram", "cork->fallback_mtu = 0;",
+     "if (cork != &inet_sk(sk)->cork.base) cork->fallback_mtu = 0;",
+     "ip_append.fallback_sequence_ipv4"},
+    // UDP sums the first buffer of a chain itself, so only a later one shows this.
     {"ChecksumIsLeftToTheDevice", "+\t\t\t\tcsummode = CHECKSUM_NONE;",
-     "+\t\t\t\tcsummode = CHECKSUM_PARTIAL;"},
-    {"ForbiddenFragments", "&& !may_fragment &&", "&& false &&"},
-    {"GsoFallsBack", "&& !cork->gso_size &&", "&&"},
-    {"OomKillerIsWoken", " | __GFP_NORETRY | __GFP_NOWARN", " | __GFP_NOWARN"},
-    {"EarlierBufferIsCutShort", "keep = skb_prev->len - fraggap;", "keep = maxfraglen;"},
-    {"StraightDownToAPage", "get_order(SKB_HEAD_ALIGN(size)) - 1", "0"},
-    {"CopiesAreLarge", "(PAGE_SIZE / 2)", "65535"},
-    {"SharedPagesAreNotCopied", "skb_copy_ubufs(skb, GFP_ATOMIC | __GFP_NOWARN)", "0"},
-    {"SegmentsAreStillLinearized", "skb_unshare_frags(nskb, features)", "__skb_linearize(nskb)"},
-    {"NothingIsCounted", "\tIP_INC_STATS(net, IPSTATS_MIB_OUTALLOCFALLBACKS);", "", "udp_fallback"},
+     "+\t\t\t\tcsummode = CHECKSUM_PARTIAL;",
+     "ip_append.fallback_ipv4.corked, pressure starts after the first buffer"},
+    {"ForbiddenFragments", "&& !may_fragment &&", "&& false &&",
+     "ip_append.unchanged_ipv4.fragmenting forbidden by PMTUDISC_DO, uncorked"},
+    {"GsoFallsBack", "&& !cork->gso_size &&", "&&",
+     "ip_append.unchanged_ipv4.fragmenting forbidden by UDP_SEGMENT"},
+    {.name = "OomKillerIsWoken",
+     .from = " | __GFP_NORETRY | __GFP_NOWARN",
+     .to = " | __GFP_NOWARN",
+     .kernel_report = "invoked oom-killer"},
+    {"EarlierBufferIsCutShort", "keep = skb_prev->len - fraggap;", "keep = maxfraglen;",
+     "ip_append.fallback_ipv4.corked, pressure starts when the first IPv4 buffer is full"},
+    {"StraightDownToAPage", "get_order(SKB_HEAD_ALIGN(size)) - 1", "0",
+     "ip_append.fallback_ipv4.uncorked, order 4"},
+    {"CopiesAreLarge", "(PAGE_SIZE / 2)", "65535",
+     "ip_append.fallback_ipv6.uncorked, destination options"},
+    {"SharedPagesAreNotCopied", "skb_copy_ubufs(skb, GFP_ATOMIC | __GFP_NOWARN)", "0",
+     "shared_frags.fallback_ipv4.one segment"},
+    {"SegmentsAreStillLinearized", "skb_unshare_frags(nskb, features)", "__skb_linearize(nskb)",
+     "shared_frags.fallback_ipv4.segmented"},
+    {"NothingIsCounted", "\tIP_INC_STATS(net, IPSTATS_MIB_OUTALLOCFALLBACKS);", "",
+     "udp_fallback.sh.fallback_ipv4_is_counted", "udp_fallback"},
 };
 
 class Mutants : public Guests, public testing::WithParamInterface<Mutant> {
@@ -61,12 +83,26 @@ TEST_F(Guests, TheSeriesItselfPassesTheMutantsSuites) {
       << Printed();
 }
 
-// A mutant that does not apply or compile gives 2, and so is not taken for caught.
+// A mutant that does not apply or compile gives 2, and so is not taken for caught. Nor is one that
+// only makes a boot or some other case fail.
 TEST_P(Mutants, IsCaught) {
-  ASSERT_GT(Mutate(GetParam()), 0) << "the series no longer has: " << GetParam().from;
-  EXPECT_EQ(RunFraglab({"--series", "mutant", "--variant", "patched", "--suite", GetParam().suite}),
-            1)
+  const Mutant& mutant = GetParam();
+  ASSERT_GT(Mutate(mutant), 0) << "the series no longer has: " << mutant.from;
+  ASSERT_EQ(RunFraglab({"--series", "mutant", "--variant", "patched", "--suite", mutant.suite}), 1)
       << Printed();
+  const nlohmann::json suite = Result().at("suites").at(0);
+  if (!mutant.kernel_report.empty()) {
+    EXPECT_THAT(suite.at("oops").get<std::string>(), testing::HasSubstr(mutant.kernel_report))
+        << Printed();
+    return;
+  }
+  std::vector<std::string> statuses;
+  for (const nlohmann::json& test : suite.at("cases")) {
+    if (test.at("name").get<std::string>().ends_with(mutant.failing_case)) {
+      statuses.push_back(test.at("status"));
+    }
+  }
+  EXPECT_THAT(statuses, testing::ElementsAre("fail")) << mutant.failing_case << '\n' << Printed();
 }
 
 INSTANTIATE_TEST_SUITE_P(Fix, Mutants, testing::ValuesIn(kMutants),
