@@ -30,7 +30,7 @@ start_cluster() {
 		SelectType=select/cons_tres
 		SlurmdParameters=config_overrides
 		MailProg=/bin/true
-		NodeName=node NodeAddr=127.0.0.1 CPUs=2
+		NodeName=node NodeAddr=127.0.0.1 CPUs=2 RealMemory=4096
 		PartitionName=all Nodes=node Default=YES
 	EOF
 	export SLURM_CONF=$PWD/slurm.conf
