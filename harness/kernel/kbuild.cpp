@@ -3,23 +3,18 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <re2/re2.h>
-#include <sched.h>
 
 #include "kernel/cache.h"
 #include "kernel/tools.h"
 #include "util/paths.h"
 #include "util/progress.h"
+#include "util/resources.h"
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
 
 constexpr size_t kLinesShown = 15;
-
-int UsableCores() {
-  cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 // The first lines that match or, if none does, the last lines of all.
 std::vector<std::string_view> Excerpt(std::string_view output, const RE2& pattern) {
@@ -72,7 +67,7 @@ void Kbuild::Run(const std::vector<std::string>& argv) const {
   const int status = Process(command).Wait();
   if (status > 128) {
     throw HarnessError(fmt::format("signal {} ended the build of {}. The log is {}", status - 128,
-                                 subject_, log_.string()));
+                                   subject_, log_.string()));
   }
   if (status != 0) {
     // A full disk keeps its own message out of the log.
