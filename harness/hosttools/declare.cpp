@@ -3,6 +3,7 @@
 #include <random>
 
 #include "hosttools/commands.h"
+#include "util/interrupt.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -118,15 +119,20 @@ void AddDoctorOptions(CLI::App& command, DoctorOptions& options) {
 
 void AddHostTools(Program& program) {
   program.Add("write", "Write a file of self-describing blocks, on any mount", AddWriteOptions,
-              WriteCommand);
+              [](const WriteCommandOptions& options, bool json) {
+                ContinueInChild();
+                return WriteCommand(options, json);
+              });
   program.Add("verify", "Find the exact damage in files that `write` made", AddVerifyOptions,
               [](VerifyOptions& options, bool json) {
                 options.output.json = json;
+                ContinueInChild();
                 return VerifyCommand(options);
               });
   program.Add("scan", "Find holes and zero runs that look like lost writes, in any files",
               AddScanOptions, [](ScanOptions& options, bool json) {
                 options.output.json = json;
+                ContinueInChild();
                 return ScanCommand(options);
               });
   program.Add("doctor", "Is this host, or the one that these logs are from, exposed or unwell?",

@@ -1,9 +1,18 @@
 // `write`, `verify` and `scan`, on files that the usual tools have made and spoiled.
 
+#include <fcntl.h>
+#include <fmt/format.h>
 #include <linux/magic.h>
 #include <nlohmann/json.hpp>
+#include <poll.h>
+#include <sys/ptrace.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/vfs.h>
+#include <sys/wait.h>
+
+#include <csignal>
+#include <thread>
 
 #include "tests/e2e/fraglab.h"
 
@@ -177,6 +186,75 @@ TEST_F(Files, ScanGoesOnPastWhatItCannotReadAndIsThenNotGreen) {
   EXPECT_THAT(files.at(0)["error"], HasSubstr("too long"));
   EXPECT_EQ(files.at(1)["path"], "t/z");
   Sh("rm -r t");
+}
+
+// A full pipe stands in for the mount: no signal that is caught ends a write to it.
+class HungFiles : public Files {
+ protected:
+  void SetUp() override {
+    Write();
+    Sh("mkfifo pipe");
+    reader_ = Open(dir() / "pipe", O_RDONLY | O_NONBLOCK);
+    writer_ = Open(dir() / "pipe", O_WRONLY);
+    WriteAll(writer_.get(), std::string(::fcntl(writer_.get(), F_GETPIPE_SZ), 'x'), "the pipe");
+  }
+
+  Command Hanging(const std::vector<std::string>& arguments) const {
+    Command command = Invocation(arguments);
+    command.stdout_fd = command.stderr_fd = writer_.get();
+    return command;
+  }
+
+  // Waits until the process or its child is stuck, and says which.
+  pid_t Stuck(const Process& process) const {
+    for (const Stopwatch waited; waited.Elapsed() < Seconds(20);) {
+      const std::string child =
+          Sh(fmt::format("cd /proc; grep -ls '^PPid:.{}$' [0-9]*/status || true", process.pid()));
+      const pid_t pid = child.empty() ? process.pid() : std::stoi(child);
+      if (ReadFile(fmt::format("/proc/{}/syscall", pid))
+              .starts_with(fmt::format("{} 0x1 ", SYS_write))) {
+        return pid;
+      }
+      std::this_thread::sleep_for(Seconds(0.01));
+    }
+    throw HarnessError("it never wrote to its standard output");
+  }
+
+  Fd reader_;
+  Fd writer_;
+};
+
+TEST_F(HungFiles, AnInterruptDoesNotWaitForWhatCannotBeKilled) {
+  const std::map<std::string, int> signals = {
+      {"write", SIGINT}, {"verify", SIGTERM}, {"scan", SIGHUP}};
+  for (const auto& [name, signal] : signals) {
+    Process process(Hanging({name, "f"}));
+    const pid_t stuck = Stuck(process);
+    // Its parent cannot reap a traced process before the tracer has, even after SIGKILL.
+    ASSERT_EQ(::ptrace(PTRACE_SEIZE, stuck, nullptr, nullptr), 0);
+    ::kill(process.pid(), signal);
+    ASSERT_EQ(process.WaitFor(Seconds(5)), 130) << name;
+    int status = 0;
+    while (::waitpid(stuck, &status, 0) == stuck && WIFSTOPPED(status)) {
+    }
+    EXPECT_EQ(WTERMSIG(status), SIGKILL) << name;
+  }
+}
+
+TEST_F(HungFiles, NothingOutlivesAKilledCommand) {
+  Process process(Hanging({"verify", "f"}));
+  const Fd stuck(static_cast<int>(::syscall(SYS_pidfd_open, Stuck(process), 0)));
+  ::kill(process.pid(), SIGKILL);
+  pollfd ended = {.fd = stuck.get(), .events = POLLIN};
+  EXPECT_EQ(::poll(&ended, 1, 5000), 1);
+}
+
+TEST_F(HungFiles, AReaderThatLeavesEndsTheCommandBySigpipe) {
+  Process process(Hanging({"verify", "f"}));
+  Stuck(process);
+  reader_ = Fd();
+  EXPECT_TRUE(process.EndsBySignal());
+  EXPECT_EQ(process.Wait(), 128 + SIGPIPE);
 }
 
 }  // namespace
