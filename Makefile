@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Each target installs what it lacks. The kernel's `make M=` reads Kbuild, not this file.
 
-QUICK_TESTS = build/tests/test-* build/e2e/cli scripts/tests/*.sh
+QUICK_TESTS = build/e2e/cli scripts/tests/*.sh
 SLOW_TESTS = scripts/tests/series.sh --real build/e2e/browser build/e2e/guests build/e2e-doctor \
 	scripts/tests/installed/package.sh
 FULL_TESTS = scripts/tests/series.sh --real=7.3 build/e2e-full build/e2e/mutants
@@ -16,6 +16,12 @@ define build
 @scripts/setup $(1)
 @test -f build/build.ninja || cmake -S harness -B build -G Ninja
 @cmake --build build --target fraglab fraglab-agent $(2)
+endef
+
+# $(call sanitized,DIRECTORY,SANITIZERS,CMAKE_TARGETS)
+define sanitized
+@test -f build/$(1)/build.ninja || cmake -S harness -B build/$(1) -G Ninja -DFRAGLAB_SANITIZE=$(2)
+@cmake --build build/$(1) --target $(3)
 endef
 
 .PHONY: all run install deb static test-quick test test-full test-slurm mutants fuzz bench lint check-patches export clean
@@ -46,15 +52,18 @@ static:
 
 test-quick:
 	$(call build,build,unit-tests e2e-cli)
-	@scripts/test $(QUICK_TESTS)
+	@scripts/test build/tests/test-* $(QUICK_TESTS)
 
 test: deb static
-	$(call build,test,unit-tests e2e-cli e2e-browser e2e-guests e2e-doctor)
-	@scripts/test $(QUICK_TESTS) $(SLOW_TESTS)
+	$(call build,test,e2e-cli e2e-browser e2e-guests e2e-doctor)
+	$(call sanitized,asan,address+undefined,unit-tests)
+	@scripts/test build/asan/tests/test-* $(QUICK_TESTS) $(SLOW_TESTS)
 
 test-full: deb static
-	$(call build,test,unit-tests e2e-cli e2e-browser e2e-guests e2e-doctor e2e-full e2e-mutants)
-	@scripts/test $(QUICK_TESTS) $(SLOW_TESTS) $(FULL_TESTS)
+	$(call build,test,e2e-cli e2e-browser e2e-guests e2e-doctor e2e-full e2e-mutants)
+	$(call sanitized,asan,address+undefined,unit-tests)
+	$(call sanitized,tsan,thread,test-campaign test-guest test-trial)
+	@scripts/test build/asan/tests/test-* build/tsan/tests/test-* $(QUICK_TESTS) $(SLOW_TESTS) $(FULL_TESTS)
 
 # Needs root, and installs slurm-wlm.
 test-slurm:

@@ -6,6 +6,13 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror -pthread)
+set(FRAGLAB_SANITIZE "" CACHE STRING "Such as address+undefined, in a build folder of its own")
+if(FRAGLAB_SANITIZE)
+  string(REPLACE "+" "," sanitizers -fsanitize=${FRAGLAB_SANITIZE})
+  add_compile_options(${sanitizers} -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  # GCC 12's run-times collide with a program that the kernel has placed at random.
+  add_link_options(${sanitizers} -no-pie)
+endif()
 # A directory's files are compiled as one, so that the libraries' headers are parsed, and their
 # templates instantiated, once. `make lint` turns this off, and so checks that each stands alone.
 option(CMAKE_UNITY_BUILD "Compile the files of each directory as one" ON)
@@ -44,6 +51,9 @@ foreach(level 0 1)
   target_precompile_headers(headers-O${level} PRIVATE precompiled.h)
 endforeach()
 function(optimise target level)
+  if(FRAGLAB_SANITIZE AND level EQUAL 1)
+    set(level 0)
+  endif()
   target_compile_options(${target} PRIVATE -O${level})
   # GCC 12 crashes on headers that were precompiled at another level.
   if(TARGET headers-O${level})

@@ -13,10 +13,10 @@ _fraglab() {
 		if [[ $word == -* ]]; then
 			words=$(grep -o '^  -[^ ]*' <<<"$help" | grep -o -- '--[a-z][a-z-]*')
 		elif [[ $previous == --variant ]]; then
-			words='stock patched atomic nofs'
+			words='stock patched against atomic nofs'
 		elif [[ $previous == -* ]] && grep -q -- "^  \(-.,\)\?$previous [A-Z]" <<<"$help"; then
 			words=$(sed -n "s/^  $previous [A-Z]*:{\([^}]*\)}.*/\1/p" <<<"$help" | tr , ' ')
-		elif [[ $command =~ ^(run|shell|bisect)$ ]]; then
+		elif [[ $command =~ ^(run|check|shell|bisect)$ ]]; then
 			words=$("$program" list | cut -d ' ' -f 1)
 		elif [[ $command == nightly ]]; then
 			words='nightly smoke'

@@ -30,12 +30,15 @@ std::vector<std::string> Dump(int protocol, uint16_t type, const Body& body) {
   const struct {
     nlmsghdr header;
     Body body;
-  } request = {{.nlmsg_len = sizeof request, .nlmsg_type = type, .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP}, body};
+  } request = {
+      {.nlmsg_len = sizeof request, .nlmsg_type = type, .nlmsg_flags = NLM_F_REQUEST | NLM_F_DUMP},
+      body};
   const Fd socket(::socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, protocol));
   ::send(socket.get(), &request, sizeof request, 0);
   std::vector<std::string> bodies;
   std::array<char, 4096> buffer;
-  for (ssize_t got = 0; (got = ::recv(socket.get(), buffer.data(), buffer.size(), MSG_DONTWAIT)) > 0;) {
+  for (ssize_t got = 0;
+       (got = ::recv(socket.get(), buffer.data(), buffer.size(), MSG_DONTWAIT)) > 0;) {
     for (std::string_view rest(buffer.data(), got); rest.size() >= sizeof(nlmsghdr);) {
       const auto header = As<nlmsghdr>(rest);
       if (header.nlmsg_type < NLMSG_MIN_TYPE) {
@@ -54,7 +57,8 @@ NetlinkAttributes AttributesIn(std::string_view bytes) {
   NetlinkAttributes found;
   while (bytes.size() >= sizeof(nlattr)) {
     const auto attribute = As<nlattr>(bytes);
-    found.emplace(attribute.nla_type & NLA_TYPE_MASK, bytes.substr(sizeof attribute, attribute.nla_len - sizeof attribute));
+    found.emplace(attribute.nla_type & NLA_TYPE_MASK,
+                  bytes.substr(sizeof attribute, attribute.nla_len - sizeof attribute));
     bytes.remove_prefix(std::min<size_t>(NLA_ALIGN(attribute.nla_len), bytes.size()));
   }
   return found;
@@ -76,14 +80,17 @@ std::string QueuePairs() {
     uint32_t device = 0;
   } first;
   std::string text;
-  for (const std::string& body : Dump(NETLINK_RDMA, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_RES_QP_GET), first)) {
-    for (const auto& [type, entry] : AttributesIn(Get(AttributesIn(body), RDMA_NLDEV_ATTR_RES_QP))) {
+  for (const std::string& body :
+       Dump(NETLINK_RDMA, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, RDMA_NLDEV_CMD_RES_QP_GET), first)) {
+    for (const auto& [type, entry] :
+         AttributesIn(Get(AttributesIn(body), RDMA_NLDEV_ATTR_RES_QP))) {
       const NetlinkAttributes qp = AttributesIn(entry);
       const auto number = [&](int key) { return As<uint32_t>(Get(qp, key)); };
-      text += fmt::format("lqpn {} type {} state {} sq-psn {} rq-psn {}\n", number(RDMA_NLDEV_ATTR_RES_LQPN),
-                          kTypes.at(std::min<size_t>(number(RDMA_NLDEV_ATTR_RES_TYPE), kTypes.size() - 1)),
-                          kStates.at(number(RDMA_NLDEV_ATTR_RES_STATE)), number(RDMA_NLDEV_ATTR_RES_SQ_PSN),
-                          number(RDMA_NLDEV_ATTR_RES_RQ_PSN));
+      text += fmt::format(
+          "lqpn {} type {} state {} sq-psn {} rq-psn {}\n", number(RDMA_NLDEV_ATTR_RES_LQPN),
+          kTypes.at(std::min<size_t>(number(RDMA_NLDEV_ATTR_RES_TYPE), kTypes.size() - 1)),
+          kStates.at(number(RDMA_NLDEV_ATTR_RES_STATE)), number(RDMA_NLDEV_ATTR_RES_SQ_PSN),
+          number(RDMA_NLDEV_ATTR_RES_RQ_PSN));
     }
   }
   return text;

@@ -34,8 +34,9 @@ void ShufflePages(std::mt19937_64& random) {
   constexpr size_t kPage = 4096;
   constexpr size_t kPiece = 16 * kPage;
   std::vector<size_t> pieces(16 + random() % 48);
-  auto* const memory = static_cast<char*>(::mmap(nullptr, pieces.size() * kPiece, PROT_READ | PROT_WRITE,
-                                               MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
+  auto* const memory =
+      static_cast<char*>(::mmap(nullptr, pieces.size() * kPiece, PROT_READ | PROT_WRITE,
+                                MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0));
   if (memory == MAP_FAILED) {
     throw SystemError("cannot map memory");
   }

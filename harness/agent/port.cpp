@@ -101,14 +101,17 @@ void Port::Work() {
 }
 
 void Port::Answer(uint32_t id, const std::string& request, const std::stop_token& stop) {
-  const json reply = HandleJob(
-      {.request = json::from_cbor(request),
-       .stop = stop,
-       .emit = [&](const json& event) { Send({Kind::kEvent, id}, Cbor(event)); },
-       .stream = [&](std::string_view text) {
-         const std::scoped_lock lock(mutex_);
-         streamed_[id].append(text);
-       }});
+  const json reply = HandleJob({.request = json::from_cbor(request),
+                                .stop = stop,
+                                .emit =
+                                    [&](const json& event) {
+                                      Send({Kind::kEvent, id}, Cbor(event));
+                                    },
+                                .stream =
+                                    [&](std::string_view text) {
+                                      const std::scoped_lock lock(mutex_);
+                                      streamed_[id].append(text);
+                                    }});
   Flush();
   {
     // Before the reply: once the host has that, it may save this guest, and count from 1 again.

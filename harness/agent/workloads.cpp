@@ -90,7 +90,8 @@ json ProgramWorkload(const Job& job) {
   const TempDir scratch;
   const Fd log = Open(scratch.path() / "output", O_WRONLY | O_CREAT | O_APPEND);
   const Fd printed = Open(scratch.path() / "output", O_RDONLY);
-  Process program({.argv = job["argv"], .cwd = "/tmp", .stdout_fd = log.get(), .stderr_fd = log.get()});
+  Process program(
+      {.argv = job["argv"], .cwd = "/tmp", .stdout_fd = log.get(), .stderr_fd = log.get()});
   std::optional<int> status;
   while (!status && !job.stop.stop_requested()) {
     status = program.WaitFor(Seconds(0.1));
@@ -102,8 +103,7 @@ json ProgramWorkload(const Job& job) {
 json FindZeros(const Job& job) {
   Reader file(job["path"].get<std::string>(), Reader::View::kCached);
   json ranges = json::array();
-  FindZeroRuns(file, job["least"],
-               [&](const Damage& run) { ranges.push_back(Encode(run)); });
+  FindZeroRuns(file, job["least"], [&](const Damage& run) { ranges.push_back(Encode(run)); });
   if (const uint64_t size = job["size"]; file.size() < size) {
     ranges.push_back(Encode({file.size(), size - file.size(), DamageKind::kMissing}));
   }

@@ -11,9 +11,9 @@ void MeasureFragmenter() {
   const std::string control = "/sys/kernel/debug/memfrag/";
   const TempDir dir;
   QemuGuest guest({.name = "bench",
-               .machine = MachineOf("stock"),
-               .sockets = dir.path(),
-               .console_log = dir.path() / "console"});
+                   .machine = MachineOf("stock"),
+                   .sockets = dir.path(),
+                   .console_log = dir.path() / "console"});
   guest.Run({"modprobe", "memfrag"});
   const auto milliseconds = [&](const std::string& order) {
     return 1e3 * SecondsOf([&] { guest.Write(control + "order", order); });

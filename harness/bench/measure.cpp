@@ -12,13 +12,22 @@
 namespace fraglab {
 namespace {
 
-// rusage would count QEMU too. 0 once the process has ended.
+// rusage would count QEMU too. 0 once the process has ended. `verify` and `scan` work in a fork.
 uint64_t PeakMemory(pid_t pid) {
   std::string status;
   std::getline(std::ifstream(fmt::format("/proc/{}/status", pid)), status, '\0');
   uint64_t kilobytes = 0;
   RE2::PartialMatch(status, R"(VmHWM:\s+(\d+))", &kilobytes);
-  return kilobytes << 10;
+  uint64_t peak = kilobytes << 10;
+  std::error_code gone;
+  const auto program = [&](pid_t of) {
+    return fs::read_symlink(fmt::format("/proc/{}/exe", of), gone);
+  };
+  if (pid_t child = 0; std::ifstream(fmt::format("/proc/{0}/task/{0}/children", pid)) >> child &&
+                       program(child) == program(pid)) {
+    peak = std::max(peak, PeakMemory(child));
+  }
+  return peak;
 }
 
 }  // namespace
@@ -43,7 +52,7 @@ Cost CostOf(Command command, int status) {
   const Cost cost = CostOf(command);
   if (cost.status != status) {
     throw HarnessError(fmt::format("`{}` exited with {}, not {}:\n{}", ShellWords(command.argv),
-                                 cost.status, status, ReadFile(dir.path() / "log")));
+                                   cost.status, status, ReadFile(dir.path() / "log")));
   }
   return cost;
 }

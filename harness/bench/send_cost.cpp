@@ -26,9 +26,9 @@ const std::vector<Send> kSends = {
 std::map<std::string, double> Count(const Machine& machine) {
   const TempDir dir;
   QemuGuest guest({.name = "bench",
-               .machine = machine.Counting(),
-               .sockets = dir.path(),
-               .console_log = dir.path() / "console"});
+                   .machine = machine.Counting(),
+                   .sockets = dir.path(),
+                   .console_log = dir.path() / "console"});
   guest.Run({"ip", "link", "add", "sink", "mtu", "65520", "up", "type", "dummy"});
   guest.Run({"ip", "address", "add", "192.0.2.1/24", "dev", "sink"});
   guest.Run({"ip", "address", "add", "2001:db8::1/64", "dev", "sink", "nodad"});

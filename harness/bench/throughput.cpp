@@ -3,7 +3,9 @@
 #include "bench/bench.h"
 #include "bench/measure.h"
 #include "scenario/load.h"
+#include "trial/record.h"
 #include "trial/schedule.h"
+#include "trial/testbed.h"
 
 namespace fraglab {
 namespace {
@@ -11,16 +13,14 @@ namespace {
 constexpr size_t kPairs = 9;
 
 // A trial without the tracing, whose stack for each failed allocation would be measured too.
-Pressure Transfer(Rig& rig, const Scenario& scenario) {
-  Trial trial;
-  const std::unique_ptr<Workload> workload = MakeWorkload(rig, scenario, trial);
-  if (RunSchedule(rig, scenario, *workload, trial)) {
-    workload->Check();
-  }
+Pressure Transfer(const Testbed& testbed, const Scenario& scenario) {
+  EventLog log(testbed.guests().clock());
+  RunSchedule({scenario, testbed.guests(), log});
+  const Trial trial = RecordOf({}, scenario, log.events());
   if (trial.calls.close != "ok" || !trial.damage.empty()) {
     throw HarnessError(scenario.name + " did not deliver its file");
   }
-  if (scenario.pressure.kind == "module" && !trial.pressure.exhausted) {
+  if (scenario.pressure.kind->traced && !trial.pressure.exhausted) {
     throw HarnessError(scenario.name + " did not stay fragmented");
   }
   return trial.pressure;
@@ -37,13 +37,14 @@ std::vector<double> Ratios(const Machine& machine, const std::string& name) {
   const Scenario calm = WholeFile(name, "none");
   const Scenario pressed = WholeFile(name, "module");
   const TempDir logs;
-  Rig rig(calm, machine, logs.path());
-  rig.BringUp();
-  Transfer(rig, pressed);  // pays for QEMU's translations and page faults
+  RealClock clock;
+  Testbed testbed(calm, machine, logs.path(), clock);
+  testbed.BringUp();
+  Transfer(testbed, pressed);  // pays for QEMU's translations and page faults
   std::vector<double> ratios;
   while (ratios.size() < kPairs) {
-    const double seconds = Transfer(rig, calm).seconds;
-    ratios.push_back(seconds / Transfer(rig, pressed).seconds);
+    const double seconds = Transfer(testbed, calm).seconds;
+    ratios.push_back(seconds / Transfer(testbed, pressed).seconds);
   }
   return ratios;
 }
@@ -71,9 +72,10 @@ void MeasureWorkarounds() {
         LoadScenario("tcp-write-stall",
                      {"workload.size=64M", "pressure.bytes=32M", "pressure.seconds=15", setting});
     const TempDir logs;
-    Rig rig(scenario, patched, logs.path());
-    rig.BringUp();
-    const Pressure pressure = Transfer(rig, scenario);
+    RealClock clock;
+    Testbed testbed(scenario, patched, logs.path(), clock);
+    testbed.BringUp();
+    const Pressure pressure = Transfer(testbed, scenario);
     const double rate = static_cast<double>(pressure.bytes_moved) / pressure.seconds;
     unpressured = unpressured == 0 ? rate : unpressured;
     fmt::print("{:48} {:9.2f} {:12.1f} s\n", setting, rate / unpressured, pressure.longest_stall);

@@ -10,7 +10,8 @@ namespace fraglab {
 namespace {
 
 std::string Attribute(Guest& guest, const LinkSpec& link, const std::string& name) {
-  return std::string(Trim(guest.Read(fmt::format("/sys/class/net/{}/{}", link.kind->interface, name))));
+  return std::string(
+      Trim(guest.Read(fmt::format("/sys/class/net/{}/{}", link.kind->interface, name))));
 }
 
 // With what `fraglab doctor` finds in the guest.
@@ -27,7 +28,8 @@ std::string Describe(const Link& link) {
 }  // namespace
 
 std::string Address(const LinkSpec& link, Role role) {
-  return fmt::format("{}{}", link.ip == 6 ? "2001:db8::" : "192.0.2.", role == Role::kServer ? 1 : 2);
+  return fmt::format("{}{}", link.ip == 6 ? "2001:db8::" : "192.0.2.",
+                     role == Role::kServer ? 1 : 2);
 }
 
 void BringUpLink(Guest& guest, Role role, const LinkSpec& link) {
@@ -36,11 +38,12 @@ void BringUpLink(Guest& guest, Role role, const LinkSpec& link) {
   guest.Write(fmt::format("/proc/sys/net/ipv6/conf/{}/accept_dad", interface), "0");
   guest.Run({"ip", "link", "set", "lo", "up"});
   guest.Run({"ip", "link", "set", interface, "mtu", fmt::to_string(link.mtu), "up"});
-  guest.Run({"ip", "address", "add", Address(link, role) + (link.ip == 6 ? "/64" : "/24"),
-             "dev", interface});
+  guest.Run({"ip", "address", "add", Address(link, role) + (link.ip == 6 ? "/64" : "/24"), "dev",
+             interface});
   if (link.route_mtu != 0) {
-    guest.Run({"ip", "route", "add", Address(link, role == Role::kServer ? Role::kClient : Role::kServer),
-               "dev", interface, "mtu", fmt::to_string(link.route_mtu)});
+    guest.Run({"ip", "route", "add",
+               Address(link, role == Role::kServer ? Role::kClient : Role::kServer), "dev",
+               interface, "mtu", fmt::to_string(link.route_mtu)});
   }
 }
 
@@ -67,10 +70,11 @@ Link ReadLink(Guest& guest, const LinkSpec& link) {
                 .mode = ipoib ? Attribute(guest, link, "mode") : "",
                 .mtu = std::stoi(Attribute(guest, link, "mtu")),
                 .sg = features.find("tx-scatter-gather: on") != std::string::npos};
-  const Link wanted = {link.kind->name, std::string(link.kind->infiniband ? Name(link.mode) : ""), link.mtu, link.sg};
+  const Link wanted = {link.kind->name, std::string(link.kind->infiniband ? Name(link.mode) : ""),
+                       link.mtu, link.sg};
   if (found != wanted) {
-    throw HarnessError(fmt::format("the {}'s link is {}, but the scenario asks for {}", guest.name(),
-                                 Describe(found), Describe(wanted)));
+    throw HarnessError(fmt::format("the {}'s link is {}, but the scenario asks for {}",
+                                   guest.name(), Describe(found), Describe(wanted)));
   }
   return found;
 }
@@ -82,8 +86,9 @@ std::map<std::string, int64_t> ReadLinkCounters(Guest& guest, const LinkSpec& li
 
 std::string TrafficFolder(const Scenario& scenario) {
   // RDMA passes IPoIB by, but not the cable.
-  return fmt::format("/sys/class/net/{}/statistics/",
-                     scenario.mount.proto == Transport::kRdma ? "eth0" : scenario.link.kind->interface);
+  return fmt::format("/sys/class/net/{}/statistics/", scenario.mount.proto == Transport::kRdma
+                                                          ? "eth0"
+                                                          : scenario.link.kind->interface);
 }
 
 }  // namespace fraglab

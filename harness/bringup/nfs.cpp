@@ -18,12 +18,13 @@ const char* Family(const LinkSpec& link) {
 
 std::string MountOptions(const Scenario& scenario) {
   const MountSpec& mount = scenario.mount;
-  std::string options =
-      fmt::format("vers={},port={},addr={},proto={}{},{},timeo={},retrans={}", Name(mount.version),
-                  mount.proto == Transport::kRdma ? 20049 : 2049, Address(scenario.link, Role::kServer),
-                  Name(mount.proto), Family(scenario.link), Name(mount.recovery), mount.timeo, mount.retrans);
-  options += mount.version == NfsVersion::k3 ? fmt::format(",nolock,mountproto=tcp{}", Family(scenario.link))
-                                  : ",clientaddr=" + Address(scenario.link, Role::kClient);
+  std::string options = fmt::format(
+      "vers={},port={},addr={},proto={}{},{},timeo={},retrans={}", Name(mount.version),
+      mount.proto == Transport::kRdma ? 20049 : 2049, Address(scenario.link, Role::kServer),
+      Name(mount.proto), Family(scenario.link), Name(mount.recovery), mount.timeo, mount.retrans);
+  options += mount.version == NfsVersion::k3
+                 ? fmt::format(",nolock,mountproto=tcp{}", Family(scenario.link))
+                 : ",clientaddr=" + Address(scenario.link, Role::kClient);
   if (mount.rsize != 0) {
     options += fmt::format(",rsize={}", mount.rsize);
   }
@@ -79,13 +80,15 @@ void StartNfsServer(Guest& server, const Scenario& scenario) {
 std::string MountNfs(Guest& client, const Scenario& scenario) {
   const MountSpec& mount = scenario.mount;
   client.Mount("nfs",
-               Host(scenario.link, Role::kServer) + ":" + (mount.version == NfsVersion::k3 ? kExportDir : "/"),
+               Host(scenario.link, Role::kServer) + ":" +
+                   (mount.version == NfsVersion::k3 ? kExportDir : "/"),
                kMountDir, MountOptions(scenario));
   const std::string mounts = client.Read("/proc/mounts");
   for (const std::string_view line : Lines(mounts)) {
-    if (const auto words = Words(line); words.size() > 3 && words[1] == kMountDir &&
-                                        line.find(fmt::format(",vers={}", Name(mount.version))) != std::string::npos &&
-                                        line.find(fmt::format(",proto={}", Name(mount.proto))) != std::string::npos) {
+    if (const auto words = Words(line);
+        words.size() > 3 && words[1] == kMountDir &&
+        line.find(fmt::format(",vers={}", Name(mount.version))) != std::string::npos &&
+        line.find(fmt::format(",proto={}", Name(mount.proto))) != std::string::npos) {
       return std::string(words[3]);
     }
   }

@@ -44,7 +44,8 @@ void ApplySysctls(Guest& guest, const std::map<std::string, std::string>& sysctl
   }
 }
 
-std::vector<std::string> SettingsNotInForce(const Scenario& scenario, const Topology& guests, const std::string& mount) {
+std::vector<std::string> SettingsNotInForce(const Scenario& scenario, const Topology& guests,
+                                            const std::string& mount) {
   std::vector<std::string> unmet;
   const auto note = [&](const std::string& key, const auto& found, const auto& asked) {
     unmet.push_back(fmt::format("{} is {}, and the scenario asks for {}", key, found, asked));
@@ -52,15 +53,18 @@ std::vector<std::string> SettingsNotInForce(const Scenario& scenario, const Topo
   for (const auto& [role, sysctls] : scenario.sysctls) {
     for (const auto& [name, value] : sysctls) {
       const std::string found = SysctlOf(guests[role], name);
-      if (!found.empty() && !(found + " ").starts_with(fmt::format("{} ", fmt::join(Words(value), " ")))) {
+      if (!found.empty() &&
+          !(found + " ").starts_with(fmt::format("{} ", fmt::join(Words(value), " ")))) {
         note(fmt::format("the {}'s {}", Name(role), name), found, value);
       }
     }
   }
-  if (const int threads = std::stoi(guests[Role::kServer].Read("/proc/fs/nfsd/threads")); threads != scenario.exported.threads) {
+  if (const int threads = std::stoi(guests[Role::kServer].Read("/proc/fs/nfsd/threads"));
+      threads != scenario.exported.threads) {
     note("the number of nfsd threads", threads, scenario.exported.threads);
   }
-  for (const auto& [option, asked] : {std::pair{"rsize", scenario.mount.rsize}, {"wsize", scenario.mount.wsize}}) {
+  for (const auto& [option, asked] :
+       {std::pair{"rsize", scenario.mount.rsize}, {"wsize", scenario.mount.wsize}}) {
     uint64_t size = 0;
     RE2::PartialMatch(mount, fmt::format(R"(\b{}=(\d+))", option), &size);
     if (asked != 0 && !IsTakenAs(asked, size, scenario.mount.proto)) {

@@ -8,6 +8,7 @@ void ApplySysctls(Guest& guest, const std::map<std::string, std::string>& sysctl
 
 // Each of the scenario's sysctls, nfsd threads and transfer sizes that the guests do not have, in
 // words. `mount` is the client's options, as /proc/mounts has them.
-std::vector<std::string> SettingsNotInForce(const Scenario& scenario, const Topology& guests, const std::string& mount);
+std::vector<std::string> SettingsNotInForce(const Scenario& scenario, const Topology& guests,
+                                            const std::string& mount);
 
 }  // namespace fraglab

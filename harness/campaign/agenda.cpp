@@ -8,13 +8,17 @@ namespace {
 bool WantsRound(const Scenario& part, uint64_t round, const Run& results) {
   // A run that is resumed may have begun it.
   if (std::ranges::any_of(results.trials, [&](const Trial& trial) {
-        return trial.round >= round && trial.scenario == part.name && trial.case_name == part.case_name;
+        return trial.round >= round && trial.scenario == part.name &&
+               trial.case_name == part.case_name;
       })) {
     return true;
   }
-  const ScenarioResult& scenario = *std::ranges::find(results.scenarios, part.name, &ScenarioResult::name);
+  const ScenarioResult& scenario =
+      *std::ranges::find(results.scenarios, part.name, &ScenarioResult::name);
   return NeedsMoreTrials(results, scenario,
-                         part.case_name.empty() ? scenario : *std::ranges::find(scenario.cases, part.case_name, &ScenarioResult::name));
+                         part.case_name.empty() ? scenario
+                                                : *std::ranges::find(scenario.cases, part.case_name,
+                                                                     &ScenarioResult::name));
 }
 
 }  // namespace
@@ -22,9 +26,11 @@ bool WantsRound(const Scenario& part, uint64_t round, const Run& results) {
 Agenda::Agenda(const Work& work, const Night& night, bool budgeted) : work_(work), night_(night) {
   for (size_t i = 0; i < work.cases.size(); ++i) {
     const CaseOnVariant& entry = work.cases[i];
-    if (i == 0 || entry.scenario.name != work.cases[i - 1].scenario.name || entry.scenario.case_name != work.cases[i - 1].scenario.case_name) {
+    if (i == 0 || entry.scenario.name != work.cases[i - 1].scenario.name ||
+        entry.scenario.case_name != work.cases[i - 1].scenario.case_name) {
       // A shard cannot know what the others have found.
-      comparisons_.push_back({.first = i, .rounds = entry.rounds.least, .closed = night.shards > 1});
+      comparisons_.push_back(
+          {.first = i, .rounds = entry.rounds.least, .closed = night.shards > 1});
     }
     ++comparisons_.back().count;
     comparisons_.back().unfinished += entry.rounds.least;
@@ -40,7 +46,8 @@ Task Agenda::TaskOf(size_t index, uint64_t round) const {
 
 void Agenda::AddRound(Comparison& comparison, const Run& results) {
   const CaseOnVariant& first = work_.cases[comparison.first];
-  comparison.closed = comparison.rounds >= first.rounds.most || !WantsRound(first.scenario, comparison.rounds + 1, results);
+  comparison.closed = comparison.rounds >= first.rounds.most ||
+                      !WantsRound(first.scenario, comparison.rounds + 1, results);
   if (!comparison.closed) {
     ++comparison.rounds;
     for (; comparison.unfinished < comparison.count; ++comparison.unfinished) {

@@ -17,7 +17,8 @@ constexpr uint64_t kQemuMemory = 256 << 20;
 // For a run at the desk, unless more are asked for: a developer has other work for the machine.
 constexpr unsigned kMostJobsAtTheDesk = 4;
 
-Trial Try(const CaseOnVariant& work, const Trial& identity, const Scenario& scenario, const fs::path& run_dir) {
+Trial Try(const CaseOnVariant& work, const Trial& identity, const Scenario& scenario,
+          const fs::path& run_dir) {
   Trial trial = RunTrial(identity, scenario, work.machine, run_dir, work.snapshot);
   for (const fs::path& folder : {run_dir, fs::temp_directory_path()}) {
     if (fs::space(folder).available < kLeastSpace) {
@@ -27,7 +28,8 @@ Trial Try(const CaseOnVariant& work, const Trial& identity, const Scenario& scen
   return trial;
 }
 
-Trial TryTwice(const CaseOnVariant& work, Trial identity, const Scenario& scenario, const fs::path& run_dir) {
+Trial TryTwice(const CaseOnVariant& work, Trial identity, const Scenario& scenario,
+               const fs::path& run_dir) {
   // What a run that was killed left of this trial.
   RemoveConsoles(run_dir / "consoles" / identity.id);
   Trial first = Try(work, identity, scenario, run_dir);
@@ -35,7 +37,8 @@ Trial TryTwice(const CaseOnVariant& work, Trial identity, const Scenario& scenar
   if (first.outcome != Outcome::kError || first.guest_died || first.workload_started) {
     return first;
   }
-  Say(fmt::format("{}: the harness failed, so it is tried once more: {}", identity.id, first.reason));
+  Say(fmt::format("{}: the harness failed, so it is tried once more: {}", identity.id,
+                  first.reason));
   identity.rig_errors.push_back(first.reason);
   for (const std::string& log : first.consoles) {
     identity.consoles.push_back(fs::path(log).replace_extension(".first-try.log"));
@@ -47,15 +50,22 @@ Trial TryTwice(const CaseOnVariant& work, Trial identity, const Scenario& scenar
 }  // namespace
 
 Runner RunnerInGuests(const fs::path& run_dir) {
-  return {.trial = [run_dir](const CaseOnVariant& work, const Trial& identity, const Scenario& scenario) {
+  return {
+      .trial =
+          [run_dir](const CaseOnVariant& work, const Trial& identity, const Scenario& scenario) {
             Trial trial = TryTwice(work, identity, scenario, run_dir);
-            Say(fmt::format("{}: {}: {} ({:.0f} s)", trial.id, Name(trial.outcome), trial.reason, trial.seconds));
+            Say(fmt::format("{}: {}: {} ({:.0f} s)", trial.id, Name(trial.outcome), trial.reason,
+                            trial.seconds));
             return trial;
           },
-          .suite = [run_dir](const SuiteOnVariant& work) {
-            Suite suite = RunSuite(work.identity, work.spec, work.variant, work.machine, run_dir, work.snapshot);
-            Say(fmt::format("{} {} on {}: {} of {} passed ({:.0f} s) {}", suite.kind, suite.name, suite.variant,
-                            std::ranges::count(suite.cases, CaseStatus::kPass, &SuiteCase::status), suite.cases.size(), suite.seconds, suite.error));
+      .suite =
+          [run_dir](const SuiteOnVariant& work) {
+            Suite suite = RunSuite(work.identity, work.spec, work.variant, work.machine, run_dir,
+                                   work.snapshot);
+            Say(fmt::format("{} {} on {}: {} of {} passed ({:.0f} s) {}", suite.kind, suite.name,
+                            suite.variant,
+                            std::ranges::count(suite.cases, CaseStatus::kPass, &SuiteCase::status),
+                            suite.cases.size(), suite.seconds, suite.error));
             return suite;
           }};
 }
@@ -73,7 +83,8 @@ unsigned TrialsAtOnce(const Plan& plan, bool debug) {
   // A stalled trial leaves its core idle, but one core cannot serve two that are not.
   const unsigned spare = at_the_desk && cores > 1 ? 1 : 0;
   const unsigned weight = debug ? 2 : 1;
-  const uint64_t fit = std::min<uint64_t>((cores + spare) / weight, UsableMemory() / (2 * (memory + weight * kQemuMemory)));
+  const uint64_t fit = std::min<uint64_t>((cores + spare) / weight,
+                                          UsableMemory() / (2 * (memory + weight * kQemuMemory)));
   return std::clamp<uint64_t>(fit, 1, at_the_desk ? kMostJobsAtTheDesk : cores);
 }
 

@@ -24,10 +24,12 @@ Night NightOf(const Plan& plan, const Session& session) {
   for (const Experiment& experiment : plan.experiments) {
     night.rounds = std::max(night.rounds, experiment.rounds.least);
   }
-  Require(RE2::FullMatch(session.shard, R"((\d+)/(\d+))", &night.shard, &night.shards) && night.shard >= 1 &&
-              night.shard <= night.shards && night.shards <= kMostShards,
-          fmt::format("--shard {}: write it as K/N, with K from 1 to N, and N at most {}", session.shard, kMostShards));
-  Require(night.shards == 1 || session.seed || session.resume, "--shard needs --seed, so that all shards make the same trials");
+  Require(RE2::FullMatch(session.shard, R"((\d+)/(\d+))", &night.shard, &night.shards) &&
+              night.shard >= 1 && night.shard <= night.shards && night.shards <= kMostShards,
+          fmt::format("--shard {}: write it as K/N, with K from 1 to N, and N at most {}",
+                      session.shard, kMostShards));
+  Require(night.shards == 1 || session.seed || session.resume,
+          "--shard needs --seed, so that all shards make the same trials");
   return night;
 }
 
@@ -38,15 +40,17 @@ void SayWhatRuns(const Work& work, const Run& run, unsigned jobs) {
     trials += entry.rounds.least;
     open |= entry.rounds.most > entry.rounds.least && run.night.shards == 1;
   }
-  Say(fmt::format("running {}{} and {}{} with {}, {} at a time, seed {}", run.night.shards > 1 ? "a shard of " : "",
-                  Counted(work.suites.size(), "suite"), Counted(trials, "trial"), open ? ", or more if chance is not ruled out," : "",
+  Say(fmt::format("running {}{} and {}{} with {}, {} at a time, seed {}",
+                  run.night.shards > 1 ? "a shard of " : "", Counted(work.suites.size(), "suite"),
+                  Counted(trials, "trial"), open ? ", or more if chance is not ruled out," : "",
                   run.accelerator, jobs, run.seed));
 }
 
 }  // namespace
 
 Campaign::Campaign(Plan plan, Session session)
-    : plan_(std::move(plan)), session_(std::move(session)),
+    : plan_(std::move(plan)),
+      session_(std::move(session)),
       run_{.started = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
            .command = session_.command_line,
            .seed = session_.seed.value_or(std::random_device()()),
@@ -74,7 +78,8 @@ void Campaign::Build() {
 
 void Campaign::RecordFalseStart(const std::string& reason) const {
   const fs::path dir = CreateRunFolder(session_.out, run_.started, session_.results);
-  Run run = {.started = run_.started, .command = run_.command, .seed = run_.seed, .night = run_.night};
+  Run run = {
+      .started = run_.started, .command = run_.command, .seed = run_.seed, .night = run_.night};
   run.night.problems = {reason};
   WriteReports(Ledger(run, dir).Close(Ending::kCutShort), dir);
 }
@@ -82,8 +87,10 @@ void Campaign::RecordFalseStart(const std::string& reason) const {
 void Campaign::TakeOver(const fs::path& dir) {
   Run earlier = LoadLedger(dir);
   run_.seed = session_.seed.value_or(earlier.seed);
-  const std::string mismatch = earlier.night.shard == run_.night.shard ? Mismatch(earlier, run_)
-                                   : fmt::format("it is shard {}/{}", earlier.night.shard, earlier.night.shards);
+  const std::string mismatch =
+      earlier.night.shard == run_.night.shard
+          ? Mismatch(earlier, run_)
+          : fmt::format("it is shard {}/{}", earlier.night.shard, earlier.night.shards);
   Require(mismatch.empty(), fmt::format("cannot resume {}: {}", dir.string(), mismatch));
   run_.started = earlier.started;
   run_.seconds = earlier.seconds;
@@ -99,10 +106,12 @@ ExitCode Campaign::Execute(const Conclusion& conclude) {
   if (!session_.out.empty()) {
     lock.emplace(last / ".lock");
   }
-  const bool resuming = session_.resume && fs::exists(last / "run.json") && !LoadRun(last).variants.empty();
+  const bool resuming =
+      session_.resume && fs::exists(last / "run.json") && !LoadRun(last).variants.empty();
   Require(resuming || run_.night.shards == 1 || session_.seed,
           fmt::format("{} has no shard to resume, and a new one needs --seed", last.string()));
-  const fs::path dir = resuming ? fs::canonical(last) : CreateRunFolder(session_.out, run_.started, session_.results);
+  const fs::path dir = resuming ? fs::canonical(last)
+                                : CreateRunFolder(session_.out, run_.started, session_.results);
   if (!lock) {
     lock.emplace(dir / ".lock");
   }
@@ -111,10 +120,12 @@ ExitCode Campaign::Execute(const Conclusion& conclude) {
   }
 
   const Limits limits{session_.jobs.value_or(TrialsAtOnce(plan_, run_.debug)),
-                      plan_.budget ? std::optional(*plan_.budget - clock_.Elapsed()) : std::nullopt, plan_.decided};
+                      plan_.budget ? std::optional(*plan_.budget - clock_.Elapsed()) : std::nullopt,
+                      plan_.decided};
   SayWhatRuns(work_, run_, limits.jobs);
   // This shard's.
-  const size_t suites = (work_.suites.size() + run_.night.shards - run_.night.shard) / run_.night.shards;
+  const size_t suites =
+      (work_.suites.size() + run_.night.shards - run_.night.shard) / run_.night.shards;
   Ledger ledger(std::move(run_), dir);
   const auto end = [&](Ending ending) {
     const Run& run = ledger.Close(ending, suites);

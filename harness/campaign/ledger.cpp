@@ -50,7 +50,8 @@ Trial Abridged(Trial trial, const Run& run) {
   return trial;
 }
 
-// In a run that ended early with good reason, a case answers for the rounds that all its variants finished.
+// In a run that ended early with good reason, a case answers for the rounds that all its variants
+// finished.
 void CutPlanShort(const Run& run, const ScenarioResult& scenario, ScenarioResult& part) {
   for (const Tally& side : TalliesOf(run, scenario, part)) {
     const uint64_t rounds =
@@ -95,7 +96,8 @@ Ledger::Ledger(Run run, fs::path dir)
 void Ledger::PlanRound(const std::string& scenario, const std::string& case_name, uint64_t round) {
   const std::scoped_lock lock(mutex_);
   ScenarioResult& whole = *std::ranges::find(run_.scenarios, scenario, &ScenarioResult::name);
-  ScenarioResult& part = case_name.empty() ? whole : *std::ranges::find(whole.cases, case_name, &ScenarioResult::name);
+  ScenarioResult& part =
+      case_name.empty() ? whole : *std::ranges::find(whole.cases, case_name, &ScenarioResult::name);
   part.planned_trials = std::max(part.planned_trials, round);
 }
 
@@ -128,7 +130,9 @@ const Run& Ledger::Close(Ending ending, size_t planned_suites) {
   const std::scoped_lock lock(mutex_);
   run_.night.budget_spent = ending == Ending::kBudgetSpent;
   if (run_.night.budget_spent && run_.suites.size() < planned_suites) {
-    run_.night.problems.push_back(fmt::format("the budget was spent before {} ran", Counted(planned_suites - run_.suites.size(), "suite")));
+    run_.night.problems.push_back(
+        fmt::format("the budget was spent before {} ran",
+                    Counted(planned_suites - run_.suites.size(), "suite")));
   }
   run_.complete = ending != Ending::kCutShort && run_.night.problems.empty();
   if (ending == Ending::kBudgetSpent || ending == Ending::kDecided) {
@@ -146,7 +150,8 @@ const Run& Ledger::Close(Ending ending, size_t planned_suites) {
   }
   std::set<std::tuple<std::string, std::string, std::string, Outcome, std::string>> kinds;
   for (Trial& trial : run_.trials) {
-    if (!trial.details.empty() && kinds
+    if (!trial.details.empty() &&
+        kinds
             .emplace(trial.scenario, trial.case_name, trial.variant, trial.outcome, trial.signature)
             .second &&
         fs::exists(dir_ / FileOf(trial))) {

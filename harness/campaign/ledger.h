@@ -1,5 +1,6 @@
 // A run's folder. Each trial has a file of its own, which is what counts; run.json repeats them,
-// in a night most of them abridged, so that neither it nor this process grows much with their number.
+// in a night most of them abridged, so that neither it nor this process grows much with their
+// number.
 #pragma once
 
 #include <mutex>

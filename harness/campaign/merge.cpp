@@ -33,7 +33,8 @@ void RestorePlan(Run& whole) {
   });
   const auto restore = [&](ScenarioResult& part) {
     part.planned_trials = std::max(whole.night.rounds, part.planned_trials);
-    part.significance = part.significance > 0 ? part.significance : SignificanceFor(whole.night.rounds);
+    part.significance =
+        part.significance > 0 ? part.significance : SignificanceFor(whole.night.rounds);
   };
   for (ScenarioResult& scenario : whole.scenarios) {
     restore(scenario);
@@ -66,7 +67,8 @@ Run JoinShards(const std::vector<fs::path>& shards) {
   std::vector<std::string> problems;
   for (const fs::path& dir : shards) {
     Run shard = LoadLedger(dir);
-    Require(!shard.night.plan.empty(), fmt::format("{} was not made by `fraglab nightly`", dir.string()));
+    Require(!shard.night.plan.empty(),
+            fmt::format("{} was not made by `fraglab nightly`", dir.string()));
     const Night night = shard.night;
     Require(night.shard >= 1 && night.shard <= night.shards && night.shards <= kMostShards,
             fmt::format("{} claims to be shard {} of {}", dir.string(), night.shard, night.shards));
@@ -111,7 +113,8 @@ Run WriteMerged(const Run& joined, const std::vector<fs::path>& shards, const fs
       }
     }
   }
-  return Ledger(joined, out).Close(joined.night.budget_spent ? Ending::kBudgetSpent : Ending::kComplete);
+  return Ledger(joined, out)
+      .Close(joined.night.budget_spent ? Ending::kBudgetSpent : Ending::kComplete);
 }
 
 }  // namespace fraglab

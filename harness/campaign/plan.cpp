@@ -38,7 +38,8 @@ void HashCase(const Scenario& part, Hasher& hasher) {
     }
   }
   for (const Fault& fault : part.faults) {
-    hasher.Add(fmt::format("{} {} {}{}{}", Name(fault.guest), fault.after, fault.kind->name, fault.early ? " early" : "",
+    hasher.Add(fmt::format("{} {} {}{}{}", Name(fault.guest), fault.after, fault.kind->name,
+                           fault.early ? " early" : "",
                            fault.outage > 0 ? fmt::format(" {}", fault.outage) : ""));
     for (const auto& [key, value] : fault.own.values) {
       hasher.Add(value);
@@ -51,13 +52,14 @@ void HashCase(const Scenario& part, Hasher& hasher) {
 void Plan::Add(Scenario scenario, const std::vector<std::string>& overrides, Rounds rounds) {
   const KernelRequest& request = kernels.back().request;
   for (const Variant& variant : fraglab::VariantsOf(request)) {
-    const bool keep = std::ranges::count(request.variants, variant.stands_for) > 0;
-    HandOverExpectations(variant, keep, scenario);
+    const bool asked = std::ranges::count(request.variants, variant.stands_for) > 0;
+    HandOverExpectations(variant, asked, scenario);
     for (Scenario& part : scenario.cases) {
-      HandOverExpectations(variant, keep, part);
+      HandOverExpectations(variant, asked, part);
     }
   }
-  experiments.push_back({request.debug ? ForDebugKernel(scenario) : scenario, overrides, kernels.size() - 1, rounds});
+  experiments.push_back(
+      {request.debug ? ForDebugKernel(scenario) : scenario, overrides, kernels.size() - 1, rounds});
 }
 
 std::vector<std::string> Plan::MainVariants(size_t kernel) const {
@@ -72,13 +74,15 @@ std::vector<std::string> Plan::MainVariants(size_t kernel) const {
   return names;
 }
 
-std::vector<std::string> Plan::VariantsOf(const Experiment& experiment, const Scenario& part) const {
+std::vector<std::string> Plan::VariantsOf(const Experiment& experiment,
+                                          const Scenario& part) const {
   std::vector<std::string> names = MainVariants(experiment.kernel);
   if (!kernels.at(experiment.kernel).request.variants.empty()) {
     return names;
   }
   if (!part.case_name.empty() && !part.expect.empty()) {
-    std::erase_if(names, [&](const std::string& name) { return !part.expect.contains(name); });
+    std::erase_if(names,
+                  [&](const std::string& variant) { return !part.expect.contains(variant); });
   }
   for (const auto& [variant, outcome] : part.expect) {
     names.push_back(variant);
@@ -92,7 +96,8 @@ KernelRequest Plan::Request(size_t kernel) const {
   request.variants = MainVariants(kernel);
   request.needs_rig = false;
   for (const Experiment& experiment : experiments) {
-    for (const Scenario& part : experiment.kernel == kernel ? experiment.scenario.Parts() : std::span<const Scenario>()) {
+    for (const Scenario& part :
+         experiment.kernel == kernel ? experiment.scenario.Parts() : std::span<const Scenario>()) {
       std::ranges::copy(VariantsOf(experiment, part), std::back_inserter(request.variants));
       request.needs_rig |= part.link.kind->infiniband;
     }
@@ -110,8 +115,10 @@ KernelRequest Plan::Request(size_t kernel) const {
 std::string Plan::Fingerprint() const {
   Hasher hasher;
   for (const Experiment& experiment : experiments) {
-    hasher.Add(fmt::format("{} {} {}", experiment.rounds.least, experiment.rounds.most,
-                           fmt::join(kernels.at(experiment.kernel).request.variants, " "))).Add(experiment.scenario.name);
+    hasher
+        .Add(fmt::format("{} {} {}", experiment.rounds.least, experiment.rounds.most,
+                         fmt::join(kernels.at(experiment.kernel).request.variants, " ")))
+        .Add(experiment.scenario.name);
     for (const Scenario& part : experiment.scenario.Parts()) {
       HashCase(part, hasher);
     }

@@ -83,13 +83,14 @@ Matrix ReadMatrix(const fs::path& path, Plan& plan) {
       {"suites", {[&](const std::string& text) { matrix.suites.push_back(text); }}},
       {"against", {[&](const std::string& text) { matrix.request.against = folder / text; }}},
       {"baseline", TextField(matrix.request.baseline)},
-      {"kconfig", {[&](const std::string& text) { matrix.request.kconfig.push_back(folder / text); }}},
+      {"kconfig",
+       {[&](const std::string& text) { matrix.request.kconfig.push_back(folder / text); }}},
       {"budget", {[&](const std::string& text) { plan.budget = ParseDuration(text); }}},
       {"keep", IntField(plan.keep, 0, 100000)},
       {"setting", {[](const std::string&) { throw BadInput("write it as a [[setting]] table"); }}}};
   for (const auto& [name, node] : ParseTomlFile(path, "plan")) {
-    const bool list =
-        name == "kernels" || name == "scenarios" || name == "variants" || name == "setting" || name == "suites" || name == "kconfig";
+    const bool list = name == "kernels" || name == "scenarios" || name == "variants" ||
+                      name == "setting" || name == "suites" || name == "kconfig";
     for (const toml::node* item : list ? Items(node) : std::vector<const toml::node*>{&node}) {
       if (name == "setting" && item->is_table()) {
         matrix.settings.push_back(ReadSetting(*item, folder));
@@ -116,7 +117,8 @@ Rounds RoundsOf(const Matrix& matrix) {
   Rounds rounds = Rounds::Asked(matrix.trials);
   if (matrix.max_trials != 0) {
     rounds.most = matrix.max_trials;
-    Require(rounds.most >= rounds.least, fmt::format("max_trials is below the {} of 'trials'", rounds.least));
+    Require(rounds.most >= rounds.least,
+            fmt::format("max_trials is below the {} of 'trials'", rounds.least));
   }
   return rounds;
 }
@@ -162,12 +164,14 @@ void Expand(const Matrix& matrix, const std::vector<std::string>& changes, Plan&
       }
     }
   }
-  Require(!plan.experiments.empty() || !plan.suites.empty(), "it has no scenario that can run; name some in 'scenarios'");
+  Require(!plan.experiments.empty() || !plan.suites.empty(),
+          "it has no scenario that can run; name some in 'scenarios'");
 }
 
 fs::path PlanPath(const std::string& name_or_path) {
   const fs::path shipped = DataDir() / "qemu/plans" / (name_or_path + ".toml");
-  return !fs::is_regular_file(name_or_path) && fs::exists(shipped) ? shipped : fs::path(name_or_path);
+  return !fs::is_regular_file(name_or_path) && fs::exists(shipped) ? shipped
+                                                                   : fs::path(name_or_path);
 }
 
 }  // namespace
@@ -182,7 +186,8 @@ bool IsPlan(const std::string& name_or_path) {
     return false;
   }
   const toml::table table = ParseTomlFile(path, "scenario or plan");
-  return std::ranges::any_of(std::array{"scenarios", "setting", "kernels", "suites", "budget"}, [&](const char* key) { return table.contains(key); });
+  return std::ranges::any_of(std::array{"scenarios", "setting", "kernels", "suites", "budget"},
+                             [&](const char* key) { return table.contains(key); });
 }
 
 Plan LoadPlan(const std::string& name_or_path, const PlanChanges& changes) {

@@ -21,7 +21,8 @@ void AddOption(const char* option, const std::string& value, Arguments& argv) {
 }
 
 // Every flag that shapes a variant's guests, with the paths as the user gave them.
-Arguments RunArguments(const std::string& program, const Plan& plan, size_t kernel, const Kernel& built, bool snapshot) {
+Arguments RunArguments(const std::string& program, const Plan& plan, size_t kernel,
+                       const Kernel& built, bool snapshot) {
   const KernelRequest& request = plan.kernels.at(kernel).request;
   Arguments argv = {program, "run", "--kernel", request.source};
   AddOption("--series", request.fix_series.value_or(""), argv);
@@ -41,62 +42,75 @@ Arguments RunArguments(const std::string& program, const Plan& plan, size_t kern
 }
 
 VariantResult ResultOf(const Kernel& built, const std::string& label) {
-  return {built.variant, built.release, built.key, built.patches, label, built.commit, built.role, built.may_be_fixed};
+  return {built.variant, built.release, built.key,  built.patches,
+          label,         built.commit,  built.role, built.may_be_fixed};
 }
 
 ScenarioResult ResultOf(const Scenario& scenario, const std::string& name, const Rounds& rounds) {
-  return {.name = name,
-          .description = scenario.description,
-          .settings = Settings(scenario),
-          .expect = scenario.expect,
-          .planned_trials = rounds.least,
-          .significance = rounds.most > 0 ? kSequentialSignificance : SignificanceFor(rounds.least)};
+  return {
+      .name = name,
+      .description = scenario.description,
+      .settings = Settings(scenario),
+      .expect = scenario.expect,
+      .planned_trials = rounds.least,
+      .significance = rounds.most > 0 ? kSequentialSignificance : SignificanceFor(rounds.least)};
 }
 
 const Bootable& VariantNamed(const std::vector<Bootable>& variants, const std::string& name) {
-  return *std::ranges::find(variants, name, [](const Bootable& variant) { return variant.kernel.variant; });
+  return *std::ranges::find(variants, name,
+                            [](const Bootable& variant) { return variant.kernel.variant; });
 }
 
-void AddCases(const Plan& plan, const Experiment& experiment, const std::vector<Bootable>& variants, const std::string& program, Work& work) {
+void AddCases(const Plan& plan, const Experiment& experiment, const std::vector<Bootable>& variants,
+              const std::string& program, Work& work) {
   for (const Scenario& part : experiment.scenario.Parts()) {
     for (const std::string& name : plan.VariantsOf(experiment, part)) {
       const Bootable& variant = VariantNamed(variants, name);
       // A snapshot stays until the run ends, and a search would need one for each MTU.
-      const bool snapshot = !plan.fresh && work.cases.size() < Snapshot::kKept && part.search.from == 0;
+      const bool snapshot =
+          !plan.fresh && work.cases.size() < Snapshot::kKept && part.search.from == 0;
       Arguments argv = RunArguments(program, plan, experiment.kernel, variant.kernel, snapshot);
       argv.insert(argv.begin() + 2, part.source);
       AddOption("--case", part.case_name, argv);
       for (const std::string& setting : experiment.overrides) {
         AddOption("--set", setting, argv);
       }
-      work.cases.push_back({part, name, MachineFor(variant, part), experiment.rounds, snapshot, argv});
+      work.cases.push_back(
+          {part, name, MachineFor(variant, part), experiment.rounds, snapshot, argv});
       work.cases.back().scenario.name = experiment.scenario.name;
     }
   }
 }
 
-void AddSuites(const Plan& plan, size_t kernel, const std::vector<Bootable>& variants, const std::string& program, Work& work) {
+void AddSuites(const Plan& plan, size_t kernel, const std::vector<Bootable>& variants,
+               const std::string& program, Work& work) {
   const std::string& label = plan.kernels.at(kernel).label;
   for (const SuiteSpec& spec : plan.suites) {
     for (const std::string& name : plan.MainVariants(kernel)) {
       const Bootable& variant = VariantNamed(variants, name);
       Arguments argv = RunArguments(program, plan, kernel, variant.kernel, !plan.fresh);
       AddOption("--suite", spec.name, argv);
-      work.suites.push_back({spec, ResultOf(variant.kernel, label), variant.machine, !plan.fresh,
-                             {.name = spec.name,
-                              .kind = std::string(Name(spec.kind)),
-                              .variant = name,
-                              .console = fmt::format("consoles/{}-{}-{}{}.log", Name(spec.kind), spec.name, name, kernel == 0 ? "" : fmt::format("-{}", kernel + 1)),
-                              .kernel = label,
-                              .job = work.suites.size(),
-                              .reproduce = ShellWords(argv)}});
+      work.suites.push_back(
+          {spec,
+           ResultOf(variant.kernel, label),
+           variant.machine,
+           !plan.fresh,
+           {.name = spec.name,
+            .kind = std::string(Name(spec.kind)),
+            .variant = name,
+            .console = fmt::format("consoles/{}-{}-{}{}.log", Name(spec.kind), spec.name, name,
+                                   kernel == 0 ? "" : fmt::format("-{}", kernel + 1)),
+            .kernel = label,
+            .job = work.suites.size(),
+            .reproduce = ShellWords(argv)}});
     }
   }
 }
 
 Trial IdentityOf(const CaseOnVariant& work, Trial trial, const std::vector<std::string>& settings) {
   const Scenario& scenario = work.scenario;
-  trial.id = fmt::format("{}{}{}-{}-{}", scenario.name, scenario.case_name.empty() ? "" : ".", scenario.case_name, work.variant, trial.round);
+  trial.id = fmt::format("{}{}{}-{}-{}", scenario.name, scenario.case_name.empty() ? "" : ".",
+                         scenario.case_name, work.variant, trial.round);
   trial.scenario = scenario.name;
   trial.variant = work.variant;
   trial.case_name = scenario.case_name;
@@ -111,7 +125,8 @@ Trial IdentityOf(const CaseOnVariant& work, Trial trial, const std::vector<std::
 
 }  // namespace
 
-Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built, const std::string& program, Run& run) {
+Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built,
+            const std::string& program, Run& run) {
   Work work;
   for (size_t kernel = 0; kernel < built.size(); ++kernel) {
     for (const auto& [variant, machine] : built[kernel]) {
@@ -123,7 +138,8 @@ Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built, c
     AddSuites(plan, kernel, built[kernel], program, work);
   }
   for (const Experiment& experiment : plan.experiments) {
-    ScenarioResult& result = run.scenarios.emplace_back(ResultOf(experiment.scenario, experiment.scenario.name, experiment.rounds));
+    ScenarioResult& result = run.scenarios.emplace_back(
+        ResultOf(experiment.scenario, experiment.scenario.name, experiment.rounds));
     result.kernel = plan.kernels.at(experiment.kernel).label;
     for (const Scenario& part : experiment.scenario.cases) {
       result.cases.push_back(ResultOf(part, part.case_name, experiment.rounds));

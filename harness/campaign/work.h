@@ -31,10 +31,12 @@ struct Work {
 
 // `built` has the variants of each of the plan's kernels. Also describes them and the scenarios in
 // `run`. `program` is how the user calls fraglab.
-Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built, const std::string& program, Run& run);
+Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built,
+            const std::string& program, Run& run);
 
 // Runs one trial, of which only the identity is filled in. Nothing ends an MTU search.
-using Attempt = std::function<std::optional<Outcome>(const Trial& identity, const Scenario& scenario)>;
+using Attempt =
+    std::function<std::optional<Outcome>(const Trial& identity, const Scenario& scenario)>;
 
 // Runs a case's round. Of `place`, the round, job and seed are filled in.
 void RunRound(const CaseOnVariant& work, const Trial& place, const Attempt& attempt);

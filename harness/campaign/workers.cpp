@@ -13,11 +13,15 @@ namespace {
 class Workers {
  public:
   Workers(const Work& work, const Limits& limits, const Runner& runner, Ledger& ledger)
-      : limits_(limits), runner_(runner), ledger_(ledger), seed_(ledger.Read(std::mem_fn(&fraglab::Run::seed))),
+      : limits_(limits),
+        runner_(runner),
+        ledger_(ledger),
+        seed_(ledger.Read(std::mem_fn(&fraglab::Run::seed))),
         agenda_(work, ledger.Read(std::mem_fn(&fraglab::Run::night)), limits.budget.has_value()) {}
 
   bool Run() {
-    RunParallel(limits_.jobs, [&](size_t) { Serve(); }, limits_.jobs);
+    RunParallel(
+        limits_.jobs, [&](size_t) { Serve(); }, limits_.jobs);
     return spent_;
   }
 

@@ -24,7 +24,8 @@ double KnownRate(const BisectOptions& options, const Scenario& scenario, const B
       rate = {rate.failures + (failed ? 1 : 0), rate.trials + 1};
     }
   }
-  Require(rate.failures > 0, fmt::format("{} has no failure of {} on {}", options.known.string(), scenario.name, options.variant));
+  Require(rate.failures > 0, fmt::format("{} has no failure of {} on {}", options.known.string(),
+                                         scenario.name, options.variant));
   return Confidence(rate).low;
 }
 
@@ -37,8 +38,10 @@ Scenario CheckedScenario(BisectOptions& options) {
   kernels.variants = {options.variant};
   CheckRequest(kernels);
   Require(fs::exists(fs::path(kernels.source) / "init/main.c"),
-          fmt::format("'{}' is not a kernel work tree: run this in one, or give --kernel", kernels.source));
-  const Scenario whole = LoadScenario(options.scenario, options.guests.overrides, options.guests.case_name);
+          fmt::format("'{}' is not a kernel work tree: run this in one, or give --kernel",
+                      kernels.source));
+  const Scenario whole =
+      LoadScenario(options.scenario, options.guests.overrides, options.guests.case_name);
   Require(whole.Parts().size() == 1, whole.name + " has several cases: give --case");
   Require(whole.Parts().front().search.from == 0,
           "a search cannot be bisected: give one MTU, with --set search.from=0 --set link.mtu=N");
@@ -67,14 +70,18 @@ ExitCode Answer(const Judgement& judgement, const std::vector<Trial>& trials, bo
 ExitCode BisectCommand(BisectOptions options) {
   const Scenario scenario = CheckedScenario(options);
   Bisection step;
-  for (const std::string& name : options.bad.empty() ? std::vector<std::string>{"corrupt", "stalled", "failed"} : options.bad) {
+  for (const std::string& name : options.bad.empty()
+                                     ? std::vector<std::string>{"corrupt", "stalled", "failed"}
+                                     : options.bad) {
     step.bad.insert(Parse<Outcome>(name));
   }
-  const double rate = options.known.empty() ? options.rate : KnownRate(options, scenario.Parts().front(), step);
+  const double rate =
+      options.known.empty() ? options.rate : KnownRate(options, scenario.Parts().front(), step);
   step.clean_needed = TrialsToRuleOut(rate, options.confidence);
 
   const MachineOptions& machines = options.guests.machines;
-  Plan plan{.kernels = {{machines.kernels}}, .accelerator = machines.accelerator,
+  Plan plan{.kernels = {{machines.kernels}},
+            .accelerator = machines.accelerator,
             .decided = [&](const Run& run) { return step.Decided(run.trials); }};
   plan.Add(scenario, options.guests.overrides, Rounds::Asked(step.MostTrials()));
   // Not in the work tree, which would then differ from its commit.
@@ -85,7 +92,8 @@ ExitCode BisectCommand(BisectOptions options) {
   } catch (const UnfitTree& error) {
     return Answer({ExitCode::kBisectSkip, "skip", error.what()}, {}, options.session.json);
   }
-  Say(fmt::format("{} rule out a failure rate of {:.0f}% with {}% confidence", Counted(step.clean_needed, "clean trial"), 100 * rate, 100 * options.confidence));
+  Say(fmt::format("{} rule out a failure rate of {:.0f}% with {}% confidence",
+                  Counted(step.clean_needed, "clean trial"), 100 * rate, 100 * options.confidence));
   return campaign.Execute([&](const Run& run, const fs::path& dir) {
     Say("the report is " + (dir / "report.html").string());
     ThrowIfInterrupted();

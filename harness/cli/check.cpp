@@ -23,7 +23,8 @@ Plan CheckedPlan(const std::string& name, const std::vector<std::string>& overri
   for (size_t kernel = 0; kernel < plan.kernels.size(); ++kernel) {
     const KernelRequest request = plan.Request(kernel);
     CheckRequest(request);
-    Require(fs::exists(request.source) || fs::exists(request.data_dir / "patches" / request.source / "fix"),
+    Require(fs::exists(request.source) ||
+                fs::exists(request.data_dir / "patches" / request.source / "fix"),
             fmt::format("{}: there is no kernel source '{}'", name, request.source));
   }
   return plan;
@@ -40,10 +41,15 @@ std::string ListTrials(const Plan& plan, nlohmann::ordered_json& entry) {
       const std::vector<std::string> variants = plan.VariantsOf(experiment, part);
       const std::string& name = experiment.scenario.name;
       total += least * variants.size();
-      entry["trials"].push_back({{"scenario", name}, {"case", part.case_name}, {"variants", variants}, {"least", least}, {"most", std::max(least, most)}});
-      text += fmt::format("  {}{}{}: {}{} on {}\n", name, part.case_name.empty() ? "" : ".", part.case_name,
-                          part.search.from == 0 ? Counted(least, "trial") : Counted(least, "MTU search", "es"),
-                          most > least ? fmt::format(" (up to {})", most) : "", fmt::join(variants, ", "));
+      entry["trials"].push_back({{"scenario", name},
+                                 {"case", part.case_name},
+                                 {"variants", variants},
+                                 {"least", least},
+                                 {"most", std::max(least, most)}});
+      text += fmt::format(
+          "  {}{}{}: {}{} on {}\n", name, part.case_name.empty() ? "" : ".", part.case_name,
+          part.search.from == 0 ? Counted(least, "trial") : Counted(least, "MTU search", "es"),
+          most > least ? fmt::format(" (up to {})", most) : "", fmt::join(variants, ", "));
     }
   }
   for (const SuiteSpec& suite : plan.suites) {

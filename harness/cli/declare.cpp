@@ -48,7 +48,8 @@ void AddSuiteOptions(CLI::App& command, SuiteOptions& suites, const std::string&
   command.add_flag_function(
       "--suites,!--no-suites", [&](int64_t count) { suites.wanted = count > 0; },
       "Run KUnit and the kselftests (default: " + usual + ")");
-  AddList(command, "--suite", suites.names, "NAME", "Run this suite and no other; repeat it for more");
+  AddList(command, "--suite", suites.names, "NAME",
+          "Run this suite and no other; repeat it for more");
 }
 
 void AddGuestOptions(CLI::App& command, GuestOptions& guests) {
@@ -91,11 +92,13 @@ void AddRunOptions(CLI::App& command, RunOptions& options) {
           "expects something of)");
   command
       .add_option("--trials", options.trials,
-                  "Trials of each case on each variant (default: the scenario's, or 5 and up to 30 while a fix could be chance)")
+                  "Trials of each case on each variant (default: the scenario's, or 5 and up to 30 "
+                  "while a fix could be chance)")
       ->check(CLI::Range(1, kMostTrials));
   AddSuiteOptions(command, options.suites, "when no scenario is named");
   AddFresh(command, options.fresh);
-  command.add_flag("--resume", options.session.resume, "Go on with the run in --out, or else the latest");
+  command.add_flag("--resume", options.session.resume,
+                   "Go on with the run in --out, or else the latest");
   AddSession(command, options.session, "results/latest");
 }
 
@@ -157,7 +160,8 @@ void AddBisectOptions(CLI::App& command, BisectOptions& options) {
 }
 
 void AddCheckOptions(CLI::App& command, CheckOptions& options) {
-  command.add_option("scenario-or-plan", options.names, "Names or TOML files; with none, all that are shipped");
+  command.add_option("scenario-or-plan", options.names,
+                     "Names or TOML files; with none, all that are shipped");
   AddList(command, "--set", options.overrides, "KEY=VALUE", "Override a key of each scenario");
 }
 
@@ -206,7 +210,8 @@ void AddLabCommands(Program& program, const std::vector<std::string>& argv) {
               AddHistoryOptions, HistoryCommand);
   program.Add("bisect", "Judge one commit, for `git bisect run`", AddBisectOptions,
               with_session(BisectCommand));
-  program.Add("check", "Check scenarios and plans, and list their trials, with no build", AddCheckOptions, CheckCommand);
+  program.Add("check", "Check scenarios and plans, and list their trials, with no build",
+              AddCheckOptions, CheckCommand);
   program.Add("list", "List the scenarios", ListCommand);
   program.Add("report", "Redraw a run's reports from its run.json", AddReportOptions,
               ReportCommand);

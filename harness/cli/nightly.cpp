@@ -23,7 +23,8 @@ ExitCode NightlyCommand(const NightlyOptions& options) {
   Session session = options.session;
   session.results = fs::path("results/nightly") / plan.name;
   Campaign campaign(plan, session);
-  const bool indexed = session.out.empty() && campaign.description().night.shards == 1 && !options.build_only;
+  const bool indexed =
+      session.out.empty() && campaign.description().night.shards == 1 && !options.build_only;
   if (indexed) {
     RequireReplaceable(session.results / "index.html", Product::kIndex);
   }
@@ -39,13 +40,15 @@ ExitCode NightlyCommand(const NightlyOptions& options) {
   }
   if (options.build_only) {
     const Run& run = campaign.description();
-    Print(session.json ? ToJson(run) : fmt::format("built {}\n", Counted(run.variants.size(), "kernel")));
+    Print(session.json ? ToJson(run)
+                       : fmt::format("built {}\n", Counted(run.variants.size(), "kernel")));
     return ExitCode::kOk;
   }
   return campaign.Execute([&](const Run& run, const fs::path& dir) {
     const ExitCode code = Conclude(run, dir, session.json);
     if (indexed) {
-      const std::string trends = IndexText(UpdateHistory(session.results, run.complete ? plan.keep : 0));
+      const std::string trends =
+          IndexText(UpdateHistory(session.results, run.complete ? plan.keep : 0));
       Print(session.json ? "" : "\n" + trends);
     }
     return code;

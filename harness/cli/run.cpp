@@ -16,12 +16,15 @@ const std::vector<std::string> kDefaultScenarios = {"sparse-write", "nfsd-read-s
 
 Plan PlanOf(const RunOptions& options) {
   const GuestOptions& guests = options.guests;
-  Plan plan{.kernels = {{guests.machines.kernels}}, .accelerator = guests.machines.accelerator, .fresh = options.fresh};
+  Plan plan{.kernels = {{guests.machines.kernels}},
+            .accelerator = guests.machines.accelerator,
+            .fresh = options.fresh};
   std::set<std::string> names;
   const bool unnamed = options.scenarios.empty() && options.suites.names.empty();
   for (const std::string& name : unnamed ? kDefaultScenarios : options.scenarios) {
     const Scenario scenario = LoadScenario(name, guests.overrides, guests.case_name);
-    Require(names.insert(scenario.name).second, fmt::format("two scenarios are named '{}'", scenario.name));
+    Require(names.insert(scenario.name).second,
+            fmt::format("two scenarios are named '{}'", scenario.name));
     plan.Add(scenario, guests.overrides, Rounds::Asked(options.trials.value_or(scenario.trials)));
   }
   plan.suites = options.suites.Chosen(unnamed ? LoadSuites() : std::vector<SuiteSpec>());
@@ -39,7 +42,9 @@ ExitCode Conclude(const Run& run, const fs::path& run_dir, bool json) {
 ExitCode RunCommand(const RunOptions& options) {
   Campaign campaign(PlanOf(options), options.session);
   campaign.Build();
-  return campaign.Execute([&](const Run& run, const fs::path& dir) { return Conclude(run, dir, options.session.json); });
+  return campaign.Execute([&](const Run& run, const fs::path& dir) {
+    return Conclude(run, dir, options.session.json);
+  });
 }
 
 }  // namespace fraglab

@@ -62,9 +62,9 @@ ExitCode ShellCommand(ShellOptions options) {
                   scenario.name, logs.string()));
   RealClock clock;
   Testbed testbed(scenario, MachineFor(variant, scenario), logs, clock,
-          {.interactive = terminal.valid() ? std::optional(role) : std::nullopt,
-           .debugged = options.gdb ? std::optional(role) : std::nullopt,
-           .snapshot = !options.fresh});
+                  {.interactive = terminal.valid() ? std::optional(role) : std::nullopt,
+                   .debugged = options.gdb ? std::optional(role) : std::nullopt,
+                   .snapshot = !options.fresh});
   testbed.BringUp();
   Say(fmt::format("the server's {} is mounted on the client's {}", kExportDir, kMountDir));
   if (options.gdb) {

@@ -19,7 +19,8 @@ TcpState BusiestConnection(const std::string& table) {
   uint64_t queued = 0;
   int timer = 0;
   uint64_t due = 0;
-  for (uint64_t tries = 0; RE2::FindAndConsume(&rest, row, RE2::Hex(&queued), RE2::Hex(&timer), RE2::Hex(&due), RE2::Hex(&tries));) {
+  for (uint64_t tries = 0; RE2::FindAndConsume(&rest, row, RE2::Hex(&queued), RE2::Hex(&timer),
+                                               RE2::Hex(&due), RE2::Hex(&tries));) {
     if (queued > busiest.unacknowledged) {
       busiest = {queued, timer == kProbeTimer, tries, static_cast<double>(due) / 100};
     }
@@ -38,7 +39,8 @@ std::string FirstBlocked(const std::string& stacks) {
 
 bool GuestState::HasBlock(int order) const {
   return order < std::ssize(free_blocks) &&
-         std::any_of(free_blocks.begin() + order, free_blocks.end(), [](uint64_t count) { return count > 0; });
+         std::any_of(free_blocks.begin() + order, free_blocks.end(),
+                     [](uint64_t count) { return count > 0; });
 }
 
 GuestState ParseGuestState(std::map<std::string, std::string> sections) {

@@ -20,10 +20,10 @@ struct GuestState {
   std::vector<uint64_t> free_blocks;  // by order
   uint64_t unwritten = 0;             // bytes that are dirty or under writeback
   TcpState tcp;
-  uint64_t rpcs = 0;        // that wait
-  std::string dead_link;    // one that has no carrier
-  bool broken_qp = false;   // a queue pair is in error
-  std::string blocked;      // a task and where it waits, such as "nfsd in ext4_sync_file()"
+  uint64_t rpcs = 0;       // that wait
+  std::string dead_link;   // one that has no carrier
+  bool broken_qp = false;  // a queue pair is in error
+  std::string blocked;     // a task and where it waits, such as "nfsd in ext4_sync_file()"
 
   bool HasBlock(int order) const;
 };

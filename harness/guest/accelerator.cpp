@@ -15,9 +15,9 @@ bool Boots(const Machine& machine) {
   const TempDir scratch;
   try {
     return QemuGuest({.name = "probe",
-                  .machine = machine,
-                  .sockets = scratch.path(),
-                  .console_log = scratch.path() / "console"})
+                      .machine = machine,
+                      .sockets = scratch.path(),
+                      .console_log = scratch.path() / "console"})
         .WaitForBoot(kProbeLimit);
   } catch (const Error&) {
     ThrowIfInterrupted();

@@ -49,7 +49,8 @@ void Channel::Send(const Envelope& envelope, const std::string& message) {
   const std::scoped_lock lock(send_mutex_);
   bool sound = true;
   SendFrames(envelope, message, [&](std::string_view frame) {
-    sound = sound && TEMP_FAILURE_RETRY(::send(socket_.get(), frame.data(), frame.size(), MSG_NOSIGNAL)) == std::ssize(frame);
+    sound = sound && TEMP_FAILURE_RETRY(::send(socket_.get(), frame.data(), frame.size(),
+                                               MSG_NOSIGNAL)) == std::ssize(frame);
   });
 }
 

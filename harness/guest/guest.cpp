@@ -74,7 +74,7 @@ std::string Guest::Run(const std::vector<std::string>& argv, Seconds limit) {
   const Output output = Capture(argv, limit);
   if (output.status != 0) {
     throw HarnessError(fmt::format("in the {}: `{}` failed with status {}: {}", name(),
-                                 ShellWords(argv), output.status, Continued(output.err)));
+                                   ShellWords(argv), output.status, Continued(output.err)));
   }
   return output.out;
 }

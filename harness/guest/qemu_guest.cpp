@@ -13,7 +13,8 @@ Clock& WallClock() {
 
 }  // namespace
 
-QemuGuest::QemuGuest(const GuestSpec& spec) : Guest(spec.name, WallClock()), vm_(std::in_place, spec) {}
+QemuGuest::QemuGuest(const GuestSpec& spec)
+    : Guest(spec.name, WallClock()), vm_(std::in_place, spec) {}
 
 bool QemuGuest::WaitForBoot(Seconds limit) {
   return WaitUntil([&] { return vm_->Booted(); }, limit, Seconds(0.01));

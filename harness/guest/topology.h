@@ -28,7 +28,9 @@ class Topology {
   }
 
   // The first that has this role.
-  Guest& operator[](Role role) const { return *std::ranges::find(members_, role, &Member::role)->guest; }
+  Guest& operator[](Role role) const {
+    return *std::ranges::find(members_, role, &Member::role)->guest;
+  }
   auto begin() const { return members_.begin(); }
   auto end() const { return members_.end(); }
   Clock& clock() const { return clock_; }

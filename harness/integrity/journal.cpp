@@ -104,7 +104,8 @@ std::string JournalGreeting(const fs::path& journal, const fs::path& file) {
   return fmt::format("{} {} file {}", kJournalMagic, kFormat, Hasher().Add(name.native()).Hex());
 }
 
-Journal::Journal(const fs::path& path, Sink sink, const fs::path& file, const WritePlan& plan) : name_(path), sink_(std::move(sink)) {
+Journal::Journal(const fs::path& path, Sink sink, const fs::path& file, const WritePlan& plan)
+    : name_(path), sink_(std::move(sink)) {
   if (!path.empty()) {
     fd_ = Open(path, O_WRONLY | O_CREAT | O_TRUNC, ExitCode::kBadInput);
     Add(JournalGreeting(path, file) + "\n" + PlanLine(plan), false);

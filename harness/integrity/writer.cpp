@@ -16,7 +16,10 @@ namespace {
 class Workload {
  public:
   Workload(const fs::path& path, const WritePlan& plan, const WriteOptions& options)
-      : path_(path), plan_(plan), options_(options), journal_(options.journal, options.journal_sink, path, plan) {}
+      : path_(path),
+        plan_(plan),
+        options_(options),
+        journal_(options.journal, options.journal_sink, path, plan) {}
 
   WriteResult Run() {
     for (uint64_t generation = 0; generation < plan_.generations && !stopped_; ++generation) {

@@ -55,7 +55,9 @@ Recipe Rigged(const KernelRequest& request, const Store& store, const Source& so
 }
 
 Series SeriesOf(const KernelRequest& request, const Source& source, const Variant& variant) {
-  const fs::path path = variant.shipped ? request.data_dir / "patches" / source.base / variant.series : variant.series;
+  const fs::path path = variant.shipped
+                            ? request.data_dir / "patches" / source.base / variant.series
+                            : variant.series;
   Series series = ReadSeries(path);
   std::erase_if(series, [&](const Patch& patch) {
     return patch.path.filename().string().find(variant.only) == std::string::npos;
@@ -94,7 +96,8 @@ Recipe Vary(const KernelRequest& request, const Store& store, const Source& sour
   recipe.kernel.role = variant.role;
   recipe.kernel.may_be_fixed = variant.may_be_fixed;
   recipe.changed_files = store.ChangedFiles(stock.tree, recipe.tree);
-  if ((!variant.series.empty() || variant.role == VariantRole::kCandidate) && recipe.changed_files.empty()) {
+  if ((!variant.series.empty() || variant.role == VariantRole::kCandidate) &&
+      recipe.changed_files.empty()) {
     Say(fmt::format("the {} kernel does not differ from the stock one", variant.name));
   }
   return recipe;

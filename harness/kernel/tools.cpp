@@ -54,7 +54,7 @@ void RequireTools() {
   }
   if (!missing.empty()) {
     throw HarnessError(fmt::format("cannot build kernels without {}: {}", fmt::join(missing, ", "),
-                                 SetupAdvice()));
+                                   SetupAdvice()));
   }
 }
 

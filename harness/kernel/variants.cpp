@@ -10,7 +10,8 @@ namespace fraglab {
 std::vector<Variant> VariantsOf(const KernelRequest& request) {
   using enum VariantRole;
   if (!request.baseline.empty()) {
-    return {{.name = "stock", .role = kBaseline, .from_baseline = true, .may_be_fixed = true}, {"patched", kCandidate}};
+    return {{.name = "stock", .role = kBaseline, .from_baseline = true, .may_be_fixed = true},
+            {"patched", kCandidate}};
   }
   const fs::path fix = request.fix_series.value_or("fix");
   std::vector<Variant> variants = {
@@ -20,7 +21,12 @@ std::vector<Variant> VariantsOf(const KernelRequest& request) {
       {"nofs", kControl, fix, !request.fix_series, "sunrpc"},
   };
   if (request.against) {
-    variants.insert(variants.begin(), {.name = "against", .role = kBaseline, .series = *request.against, .shipped = false, .may_be_fixed = true, .stands_for = "stock"});
+    variants.insert(variants.begin(), {.name = "against",
+                                       .role = kBaseline,
+                                       .series = *request.against,
+                                       .shipped = false,
+                                       .may_be_fixed = true,
+                                       .stands_for = "stock"});
   }
   return variants;
 }
@@ -41,10 +47,13 @@ Variant FindVariant(const KernelRequest& request, const std::string& name) {
   }
   const std::vector<std::string> names = VariantNames();
   Require(std::ranges::count(names, name) > 0,
-          fmt::format("unknown variant '{}': did you mean '{}'? The variants are {}", name, Nearest(name, names), fmt::join(names, ", ")));
-  throw BadInput(request.baseline.empty()
+          fmt::format("unknown variant '{}': did you mean '{}'? The variants are {}", name,
+                      Nearest(name, names), fmt::join(names, ", ")));
+  throw BadInput(
+      request.baseline.empty()
           ? fmt::format("the variant '{}' needs --against", name)
-          : fmt::format("--baseline has no variant '{}': give --variant stock --variant patched", name));
+          : fmt::format("--baseline has no variant '{}': give --variant stock --variant patched",
+                        name));
 }
 
 }  // namespace fraglab

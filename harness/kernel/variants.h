@@ -11,10 +11,11 @@ inline constexpr const char* kRigSeries = "rig";
 struct Variant {
   std::string name;
   VariantRole role = VariantRole::kControl;
-  fs::path series;            // applied after the rig series; or empty
-  bool shipped = true;        // `series` is a directory of patches/BASE
-  std::string only;           // take just the patches whose names contain this
-  bool from_baseline = false;  // its source is the request's `baseline`, and not the files as they are
+  fs::path series;      // applied after the rig series; or empty
+  bool shipped = true;  // `series` is a directory of patches/BASE
+  std::string only;     // take just the patches whose names contain this
+  bool from_baseline =
+      false;  // its source is the request's `baseline`, and not the files as they are
   bool may_be_fixed = false;  // as in VariantResult
   std::string stands_for;     // the variant whose expectations it takes over
 };

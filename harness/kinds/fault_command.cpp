@@ -15,6 +15,9 @@ void RunFaultCommand(const TrialContext& trial, const Fault& fault) {
 
 }  // namespace
 
-const FaultKind kCommandFault = {.name = "command", .own_keys = {"fault.command"}, .rules = CommandFaultRules, .inject = RunFaultCommand};
+const FaultKind kCommandFault = {.name = "command",
+                                 .own_keys = {"fault.command"},
+                                 .rules = CommandFaultRules,
+                                 .inject = RunFaultCommand};
 
 }  // namespace fraglab

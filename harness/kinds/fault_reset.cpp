@@ -19,6 +19,10 @@ void ResetServer(const TrialContext& trial, const Fault& /*fault*/) {
 
 }  // namespace
 
-extern const FaultKind kResetFault = {.name = "reset", .follows_workload = true, .ends_mount = true, .rules = ResetRules, .inject = ResetServer};
+extern const FaultKind kResetFault = {.name = "reset",
+                                      .follows_workload = true,
+                                      .ends_mount = true,
+                                      .rules = ResetRules,
+                                      .inject = ResetServer};
 
 }  // namespace fraglab

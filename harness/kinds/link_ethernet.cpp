@@ -12,6 +12,9 @@ Rules EthernetRules(const Scenario& scenario) {
 
 }  // namespace
 
-extern const LinkKind kEthernetLink = {.name = "ethernet", .interface = "eth0", .rules = EthernetRules, .create = [](Guest&, const LinkSpec&) {}};
+extern const LinkKind kEthernetLink = {.name = "ethernet",
+                                       .interface = "eth0",
+                                       .rules = EthernetRules,
+                                       .create = [](Guest&, const LinkSpec&) {}};
 
 }  // namespace fraglab

@@ -37,6 +37,10 @@ void CreateIpoib(Guest& guest, const LinkSpec& link) {
 
 }  // namespace
 
-const LinkKind kIpoibLink = {.name = "ipoib", .interface = "ib0", .infiniband = true, .rules = IpoibRules, .create = CreateIpoib};
+const LinkKind kIpoibLink = {.name = "ipoib",
+                             .interface = "ib0",
+                             .infiniband = true,
+                             .rules = IpoibRules,
+                             .create = CreateIpoib};
 
 }  // namespace fraglab

@@ -1,5 +1,6 @@
 // The kernel's fault injector, which stands in for fragmentation.
 #include <fmt/format.h>
+
 #include <utility>
 
 #include "spec/kinds.h"
@@ -31,11 +32,13 @@ PressureKind::Release StartInjecting(const TrialContext& trial) {
 PressureKind::Assessment AssessInjections(const Scenario& scenario, const Trial& trial) {
   return {std::cmp_greater_equal(trial.pressure.injected, scenario.least_failures),
           fmt::format("{} moved, with {} injected by fail_page_alloc in place of fragmentation",
-                      FormatSize(trial.pressure.bytes_moved), Counted(trial.pressure.injected, "failure"))};
+                      FormatSize(trial.pressure.bytes_moved),
+                      Counted(trial.pressure.injected, "failure"))};
 }
 
 }  // namespace
 
-extern const PressureKind kInjectedPressure = {.name = "fail_page_alloc", .apply = StartInjecting, .assess = AssessInjections};
+extern const PressureKind kInjectedPressure = {
+    .name = "fail_page_alloc", .apply = StartInjecting, .assess = AssessInjections};
 
 }  // namespace fraglab

@@ -1,5 +1,6 @@
 // The memfrag module pins a page in every block of the order.
 #include <fmt/format.h>
+
 #include <utility>
 
 #include "evidence/counters.h"
@@ -47,6 +48,7 @@ PressureKind::Assessment AssessPins(const Scenario& scenario, const Trial& trial
 
 }  // namespace
 
-extern const PressureKind kMemfragPressure = {.name = "module", .traced = true, .apply = Fragment, .assess = AssessPins};
+extern const PressureKind kMemfragPressure = {
+    .name = "module", .traced = true, .apply = Fragment, .assess = AssessPins};
 
 }  // namespace fraglab

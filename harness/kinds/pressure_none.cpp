@@ -12,6 +12,10 @@ PressureKind::Assessment AssessCalm(const Scenario& scenario, const Trial& /*tri
 
 }  // namespace
 
-const PressureKind kNoPressure = {.name = "none", .applied = false, .apply = [](const TrialContext&) -> PressureKind::Release { return [] { return Pressure(); }; }, .assess = AssessCalm};
+const PressureKind kNoPressure = {
+    .name = "none",
+    .applied = false,
+    .apply = [](const TrialContext&) -> PressureKind::Release { return [] { return Pressure(); }; },
+    .assess = AssessCalm};
 
 }  // namespace fraglab

@@ -13,7 +13,8 @@ const std::string kBallast = "/ballast";
 
 Rules PageCacheRules(const Scenario& scenario) {
   return {{scenario.pressure.guest == Role::kClient,
-           "page-cache pressure needs pressure.guest to be the client: only it has a cache to reclaim"}};
+           "page-cache pressure needs pressure.guest to be the client: only it has a cache to "
+           "reclaim"}};
 }
 
 uint64_t ReclaimedPages(Guest& guest) {
@@ -28,7 +29,8 @@ PressureKind::Release FillPageCache(const TrialContext& trial) {
   const std::string input = "if=" + kMountDir + kBallast;
   int piece = 0;
   const auto read_on = [&] {
-    client.Run({"dd", input, "of=/dev/null", "bs=1M", "count=16", "skip=" + std::to_string(16 * piece++)});
+    client.Run(
+        {"dd", input, "of=/dev/null", "bs=1M", "count=16", "skip=" + std::to_string(16 * piece++)});
     return ReclaimedPages(client) > 0;
   };
   if (!client.WaitUntil(read_on, Seconds(trial.scenario.workload.timeout), Seconds(0))) {
@@ -47,11 +49,13 @@ PressureKind::Assessment AssessReclaim(const Scenario& /*scenario*/, const Trial
     return {false, "no page was reclaimed"};
   }
   return {true, fmt::format("{} moved while {} pages were reclaimed, with {} failed allocations",
-                            FormatSize(trial.pressure.bytes_moved), trial.pressure.reclaimed_pages, trial.allocation_failures)};
+                            FormatSize(trial.pressure.bytes_moved), trial.pressure.reclaimed_pages,
+                            trial.allocation_failures)};
 }
 
 }  // namespace
 
-extern const PressureKind kPageCachePressure = {.name = "page-cache", .rules = PageCacheRules, .apply = FillPageCache, .assess = AssessReclaim};
+extern const PressureKind kPageCachePressure = {
+    .name = "page-cache", .rules = PageCacheRules, .apply = FillPageCache, .assess = AssessReclaim};
 
 }  // namespace fraglab

@@ -12,14 +12,16 @@ std::span<const LinkKind* const> LinkKinds() {
 extern const WorkloadKind kReadWorkload, kFioWorkload, kCommandWorkload;
 
 std::span<const WorkloadKind* const> WorkloadKinds() {
-  static constexpr std::array kAll = {&kWriteWorkload, &kReadWorkload, &kFioWorkload, &kCommandWorkload};
+  static constexpr std::array kAll = {&kWriteWorkload, &kReadWorkload, &kFioWorkload,
+                                      &kCommandWorkload};
   return kAll;
 }
 
 extern const PressureKind kMemfragPressure, kPageCachePressure, kInjectedPressure;
 
 std::span<const PressureKind* const> PressureKinds() {
-  static constexpr std::array kAll = {&kMemfragPressure, &kPageCachePressure, &kInjectedPressure, &kNoPressure};
+  static constexpr std::array kAll = {&kMemfragPressure, &kPageCachePressure, &kInjectedPressure,
+                                      &kNoPressure};
   return kAll;
 }
 

@@ -24,7 +24,9 @@ class CommandWorkload : public Workload {
     return Shell(Role::kClient);
   }
 
-  void Ended(const nlohmann::json& reply) override { client_succeeded_ = Note(trial_.client(), reply); }
+  void Ended(const nlohmann::json& reply) override {
+    client_succeeded_ = Note(trial_.client(), reply);
+  }
 
   // A server whose client has failed may wait for ever.
   void Check() override {
@@ -32,10 +34,13 @@ class CommandWorkload : public Workload {
     if (!server_ || !(client_succeeded_ || server_->Done())) {
       return;
     }
-    if (const double timeout = trial_.scenario.workload.timeout; server.Await(*server_, Seconds(timeout))) {
+    if (const double timeout = trial_.scenario.workload.timeout;
+        server.Await(*server_, Seconds(timeout))) {
       Note(server, server.Finish(*server_));
     } else {
-      trial_.log.Add(server.name(), event::Hung{fmt::format("workload.server had not ended {} s after the client's", timeout)});
+      trial_.log.Add(server.name(),
+                     event::Hung{fmt::format(
+                         "workload.server had not ended {} s after the client's", timeout)});
     }
   }
 
@@ -45,7 +50,9 @@ class CommandWorkload : public Workload {
     return BeginStreaming(trial_, trial_.guests[role],
                           {{"op", "program-workload"},
                            {"pauses", role == Role::kClient},
-                           {"argv", {"env", "SERVER=" + Address(link, Role::kServer), "CLIENT=" + Address(link, Role::kClient), "sh", "-c",
+                           {"argv",
+                            {"env", "SERVER=" + Address(link, Role::kServer),
+                             "CLIENT=" + Address(link, Role::kClient), "sh", "-c",
                              trial_.scenario.own[fmt::format("workload.{}", Name(role))]}}},
                           AsPrinted);
   }
@@ -54,10 +61,12 @@ class CommandWorkload : public Workload {
   bool Note(const Guest& guest, const nlohmann::json& reply) const {
     const int status = reply.at("status");
     if (status == 126 || status == 127) {
-      throw HarnessError(fmt::format("workload.{} did not start: {}", guest.name(), Continued(trial_.log.TextOf<event::Printed>(guest.name()))));
+      throw HarnessError(fmt::format("workload.{} did not start: {}", guest.name(),
+                                     Continued(trial_.log.TextOf<event::Printed>(guest.name()))));
     }
     if (status == kSkipped) {
-      trial_.log.Add(guest.name(), event::Unmet{fmt::format("workload.{} skipped its test", guest.name())});
+      trial_.log.Add(guest.name(),
+                     event::Unmet{fmt::format("workload.{} skipped its test", guest.name())});
     }
     trial_.log.Add(guest.name(), event::Exited{status == kSkipped ? 0 : status});
     return status == 0;
@@ -68,11 +77,16 @@ class CommandWorkload : public Workload {
 };
 
 Rules CommandWorkloadRules(const Scenario& scenario) {
-  return {{!scenario.own["workload.client"].empty(), "workload.kind 'command' needs workload.client"}};
+  return {
+      {!scenario.own["workload.client"].empty(), "workload.kind 'command' needs workload.client"}};
 }
 
 }  // namespace
 
-extern const WorkloadKind kCommandWorkload = {.name = "command", .own_keys = {"workload.client", "workload.server"}, .has_file = false, .rules = CommandWorkloadRules, .make = MakeWorkload<CommandWorkload>};
+extern const WorkloadKind kCommandWorkload = {.name = "command",
+                                              .own_keys = {"workload.client", "workload.server"},
+                                              .has_file = false,
+                                              .rules = CommandWorkloadRules,
+                                              .make = MakeWorkload<CommandWorkload>};
 
 }  // namespace fraglab

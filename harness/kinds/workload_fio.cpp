@@ -1,8 +1,9 @@
-// fio writes the file. On the server, fio and the search of `fraglab scan` both look for damage, and
-// it is a harness error if they differ.
+// fio writes the file. On the server, fio and the search of `fraglab scan` both look for damage,
+// and it is a harness error if they differ.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
+
 #include <set>
 
 #include "bringup/nfs.h"
@@ -67,21 +68,26 @@ class FioWorkload : public Workload {
     if (from > 0) {
       argv.insert(argv.end(), {"--name=before", fmt::format("--size={}", from)});
     }
-    argv.insert(argv.end(), {"--name=under", "--stonewall", "--exec_prerun=cat " + kGate,
-                             fmt::format("--offset={}", from), fmt::format("--size={}", size() - from)});
-    return BeginStreaming(trial_, trial_.client(), {{"op", "program-workload"}, {"argv", argv}, {"gate", kGate}}, AsPrinted);
+    argv.insert(argv.end(),
+                {"--name=under", "--stonewall", "--exec_prerun=cat " + kGate,
+                 fmt::format("--offset={}", from), fmt::format("--size={}", size() - from)});
+    return BeginStreaming(trial_, trial_.client(),
+                          {{"op", "program-workload"}, {"argv", argv}, {"gate", kGate}}, AsPrinted);
   }
 
   // fio does not tell an error of fsync from one of write.
   void Ended(const json& /*reply*/) override {
     const json job = JobsOf(trial_.client()).back();
     const int error = job.at("error") != 0 ? job.at("error") : job.value("first_error", json(0));
-    trial_.log.Add(trial_.client().name(), event::Returned{fmt::format("fsync 0 {}\nclose 0 ok\n", ResultName(error))});
+    trial_.log.Add(trial_.client().name(),
+                   event::Returned{fmt::format("fsync 0 {}\nclose 0 ok\n", ResultName(error))});
   }
 
   void Check() override {
     Guest& server = trial_.server();
-    const std::vector<Damage> zeros = DamageIn(server.Call({{"op", "find-zeros"}, {"path", kExportDir + kFile}, {"least", kBlock}, {"size", size()}}, CheckLimit(trial_)));
+    const std::vector<Damage> zeros = DamageIn(server.Call(
+        {{"op", "find-zeros"}, {"path", kExportDir + kFile}, {"least", kBlock}, {"size", size()}},
+        CheckLimit(trial_)));
     trial_.log.Add(server.name(), event::Verified{zeros});
     const std::vector<Damage> bad = FindBadBlocks();
     trial_.log.Add(server.name(), event::Counted{{{"fio_bad_blocks", std::ssize(bad)}}});
@@ -93,8 +99,9 @@ class FioWorkload : public Workload {
       lost.push_back({start, range.end() / kBlock * kBlock - start});
     }
     if (BytesOnlyIn(bad, lost) + BytesOnlyIn(lost, bad) > 0) {
-      throw HarnessError(fmt::format("fio and fraglab disagree: only fio finds {}, and only fraglab {}",
-                                     FormatSize(BytesOnlyIn(bad, lost)), FormatSize(BytesOnlyIn(lost, bad))));
+      throw HarnessError(
+          fmt::format("fio and fraglab disagree: only fio finds {}, and only fraglab {}",
+                      FormatSize(BytesOnlyIn(bad, lost)), FormatSize(BytesOnlyIn(lost, bad))));
     }
   }
 
@@ -109,7 +116,8 @@ class FioWorkload : public Workload {
     argv.insert(argv.end(), {"--name=verify", "--rw=read", "--readonly"});
     const Output verified = server.Capture(argv, CheckLimit(trial_));
     if (JobsOf(server).at(0).at("read").at("io_bytes") != size()) {
-      throw HarnessError(fmt::format("fio did not read the whole file: {}", Continued(verified.err)));
+      throw HarnessError(
+          fmt::format("fio did not read the whole file: {}", Continued(verified.err)));
     }
     return BadBlocks(verified.err);
   }
@@ -123,6 +131,10 @@ Rules FioRules(const Scenario& scenario) {
 }  // namespace
 
 // Debian's fio brings the libraries of Ceph and Gluster, and the root is in memory twice at boot.
-extern const WorkloadKind kFioWorkload = {.name = "fio", .root = "fio", .root_memory = 160 << 20, .rules = FioRules, .make = MakeWorkload<FioWorkload>};
+extern const WorkloadKind kFioWorkload = {.name = "fio",
+                                          .root = "fio",
+                                          .root_memory = 160 << 20,
+                                          .rules = FioRules,
+                                          .make = MakeWorkload<FioWorkload>};
 
 }  // namespace fraglab

@@ -16,7 +16,8 @@ class ReadWorkload : public Workload {
   using Workload::Workload;
 
   Pending Begin() override {
-    trial_.server().Call(PatternRequest(trial_, "write-workload", kExportDir + kFile), CheckLimit(trial_));
+    trial_.server().Call(PatternRequest(trial_, "write-workload", kExportDir + kFile),
+                         CheckLimit(trial_));
     nlohmann::json request = PatternRequest(trial_, "read-workload", kMountDir + kFile);
     request.update({{"copy", kCopy}, {"pause_at", trial_.scenario.pressure.from}});
     return BeginStreaming(trial_, trial_.client(), request, AsReturned);
@@ -25,7 +26,8 @@ class ReadWorkload : public Workload {
   void Ended(const nlohmann::json& reply) override { failed_ = reply.at("failed"); }
 
   void Check() override {
-    std::vector<Damage> damage = DamageIn(trial_.client().Call(PatternRequest(trial_, "verify", kCopy), CheckLimit(trial_)));
+    std::vector<Damage> damage =
+        DamageIn(trial_.client().Call(PatternRequest(trial_, "verify", kCopy), CheckLimit(trial_)));
     // An early end of the file is damage, unless an error caused it.
     if (failed_ && !damage.empty() && damage.back().kind == DamageKind::kMissing) {
       damage.pop_back();
@@ -39,6 +41,7 @@ class ReadWorkload : public Workload {
 
 }  // namespace
 
-extern const WorkloadKind kReadWorkload = {.name = "read", .receiver = Role::kClient, .make = MakeWorkload<ReadWorkload>};
+extern const WorkloadKind kReadWorkload = {
+    .name = "read", .receiver = Role::kClient, .make = MakeWorkload<ReadWorkload>};
 
 }  // namespace fraglab

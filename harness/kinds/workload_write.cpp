@@ -21,16 +21,20 @@ class WriteWorkload : public Workload {
   }
 
   void Check() override {
-    const std::vector<Damage> damage = DamageIn(trial_.server().Call(VerifyRequest(kExportDir), CheckLimit(trial_)));
+    const std::vector<Damage> damage =
+        DamageIn(trial_.server().Call(VerifyRequest(kExportDir), CheckLimit(trial_)));
     trial_.log.Add(trial_.server().name(), event::Verified{damage});
-    if (std::ranges::none_of(trial_.scenario.faults, [](const Fault& fault) { return fault.kind->ends_mount; })) {
+    if (std::ranges::none_of(trial_.scenario.faults,
+                             [](const Fault& fault) { return fault.kind->ends_mount; })) {
       ReadBack(damage);
     }
   }
 
  private:
   nlohmann::json VerifyRequest(const std::string& directory) const {
-    return {{"op", "verify"}, {"path", directory + kFile}, {"journal", trial_.log.TextOf<event::Returned>(trial_.client().name())}};
+    return {{"op", "verify"},
+            {"path", directory + kFile},
+            {"journal", trial_.log.TextOf<event::Returned>(trial_.client().name())}};
   }
 
   void ReadBack(const std::vector<Damage>& damage) const {
@@ -38,7 +42,9 @@ class WriteWorkload : public Workload {
     const double timeout = trial_.scenario.workload.timeout;
     Pending reading = client.Begin(VerifyRequest(kMountDir));
     if (!client.Await(reading, Seconds(timeout))) {
-      trial_.log.Add(client.name(), event::Hung{fmt::format("the client had not read the file back after {} s", timeout)});
+      trial_.log.Add(
+          client.name(),
+          event::Hung{fmt::format("the client had not read the file back after {} s", timeout)});
       return;
     }
     const nlohmann::json reply = client.Finish(reading);
@@ -53,6 +59,7 @@ class WriteWorkload : public Workload {
 
 }  // namespace
 
-const WorkloadKind kWriteWorkload = {.name = "write", .survives_reset = true, .make = MakeWorkload<WriteWorkload>};
+const WorkloadKind kWriteWorkload = {
+    .name = "write", .survives_reset = true, .make = MakeWorkload<WriteWorkload>};
 
 }  // namespace fraglab

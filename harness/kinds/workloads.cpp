@@ -7,8 +7,11 @@ namespace fraglab {
 using nlohmann::json;
 
 // The job may outlive the workload, but not the log.
-Pending BeginStreaming(const TrialContext& trial, Guest& guest, const json& request, Event::What (*wrap)(std::string text)) {
-  return guest.Begin(request, [&log = trial.log, name = guest.name(), wrap](const json& event) { log.Add(name, wrap(event.at("text"))); });
+Pending BeginStreaming(const TrialContext& trial, Guest& guest, const json& request,
+                       Event::What (*wrap)(std::string text)) {
+  return guest.Begin(request, [&log = trial.log, name = guest.name(), wrap](const json& event) {
+    log.Add(name, wrap(event.at("text")));
+  });
 }
 
 Event::What AsReturned(std::string text) {
@@ -21,7 +24,11 @@ Event::What AsPrinted(std::string text) {
 
 json PatternRequest(const TrialContext& trial, const char* op, const std::string& path) {
   const WorkloadSpec& workload = trial.scenario.workload;
-  return {{"op", op}, {"path", path}, {"seed", trial.seed}, {"size", workload.size}, {"chunk", workload.chunk}};
+  return {{"op", op},
+          {"path", path},
+          {"seed", trial.seed},
+          {"size", workload.size},
+          {"chunk", workload.chunk}};
 }
 
 Seconds CheckLimit(const TrialContext& trial) {

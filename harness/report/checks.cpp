@@ -89,7 +89,9 @@ std::vector<CheckGroup> ChecksOf(const Run& run) {
   std::vector<CheckGroup> groups;
   for (const Suite& suite : run.suites) {
     groups.push_back(ChecksOf(suite));
-    const auto build = std::ranges::find_if(run.variants, [&](const VariantResult& variant) { return variant.name == suite.variant && variant.kernel == suite.kernel; });
+    const auto build = std::ranges::find_if(run.variants, [&](const VariantResult& variant) {
+      return variant.name == suite.variant && variant.kernel == suite.kernel;
+    });
     groups.back().build = build == run.variants.end() ? nullptr : &*build;
   }
   for (const ScenarioResult& scenario : run.scenarios) {

@@ -29,7 +29,9 @@ std::string SeriesOf(const Run& run, const VariantResult& variant) {
   const auto added = std::ranges::count_if(variant.patches, [&](const std::string& patch) {
     return std::ranges::count(baseline->patches, patch) == 0;
   });
-  return fmt::format(baseline->may_be_fixed ? fmt::runtime("{0} has {2} that {1} has not, by name") : fmt::runtime("{0} is {1} plus {2}"), variant.name, baseline->name, Counted(added, "patch", "es"));
+  return fmt::format(baseline->may_be_fixed ? fmt::runtime("{0} has {2} that {1} has not, by name")
+                                            : fmt::runtime("{0} is {1} plus {2}"),
+                     variant.name, baseline->name, Counted(added, "patch", "es"));
 }
 
 std::string MountOf(const Trial& trial) {
@@ -94,8 +96,9 @@ std::string Significance(const ScenarioResult& part) {
     return "";
   }
   return fmt::format("{} (Fisher's exact test, one-sided, p = {:.2g}).",
-                     *part.p_value <= 0.05 ? "That the baseline failed more often is unlikely to be chance"
-                                           : "With so few trials, or so small a difference, it could be chance",
+                     *part.p_value <= 0.05
+                         ? "That the baseline failed more often is unlikely to be chance"
+                         : "With so few trials, or so small a difference, it could be chance",
                      *part.p_value);
 }
 

@@ -9,7 +9,8 @@
 
 namespace fraglab {
 
-// How sure the difference between the baseline and the candidate is; empty if there is none to judge.
+// How sure the difference between the baseline and the candidate is; empty if there is none to
+// judge.
 std::string Significance(const ScenarioResult& part);
 
 // Kernel, series, link and mount.

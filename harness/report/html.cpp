@@ -77,21 +77,21 @@ Data CaseView(const ScenarioResult& scenario, const ScenarioResult& part) {
 
 Data ScenarioView(const Run& run, const ScenarioResult& scenario) {
   const std::vector<Tally> tallies = TalliesOf(run, scenario);
-  return Object{{"name", Text(scenario.name)},
-                {"description", Text(scenario.description)},
-                {"verdict", Text(VerdictOf(scenario))},
-                {"tone", Tone(ExitCodeOf(scenario.verdict))},
-                {"summary", Text(scenario.summary)},
-                {"settings", Each(scenario.settings,
-                                  [](const auto& item) { return Fact(item.first, item.second); })},
-                {"table", TableView(ComparisonTable(tallies))},
-                {"cases", Each(scenario.cases,
-                               [&](const auto& part) { return CaseView(scenario, part); })},
-                {"anchor", Number(&scenario - run.scenarios.data())},
-                {"significance", Text(Significance(scenario))},
-                {"tested", Each(WhatWasTested(run, tallies),
-                                [](const auto& item) { return Fact(item.first, item.second); })},
-                {"tallies", Each(tallies, [&](const Tally& tally) { return TallyView(run, tally); })}};
+  return Object{
+      {"name", Text(scenario.name)},
+      {"description", Text(scenario.description)},
+      {"verdict", Text(VerdictOf(scenario))},
+      {"tone", Tone(ExitCodeOf(scenario.verdict))},
+      {"summary", Text(scenario.summary)},
+      {"settings",
+       Each(scenario.settings, [](const auto& item) { return Fact(item.first, item.second); })},
+      {"table", TableView(ComparisonTable(tallies))},
+      {"cases", Each(scenario.cases, [&](const auto& part) { return CaseView(scenario, part); })},
+      {"anchor", Number(&scenario - run.scenarios.data())},
+      {"significance", Text(Significance(scenario))},
+      {"tested", Each(WhatWasTested(run, tallies),
+                      [](const auto& item) { return Fact(item.first, item.second); })},
+      {"tallies", Each(tallies, [&](const Tally& tally) { return TallyView(run, tally); })}};
 }
 
 Data CheckView(const TestCheck& check) {
@@ -113,7 +113,7 @@ Data SuiteView(const Suite& suite) {
                 {"open", code != ExitCode::kOk},
                 {"counts", Describe(CountCases(suite))},
                 {"reproduce", Text(suite.reproduce)},
-{"checks", Each(ChecksOf(suite).checks, CheckView)},
+                {"checks", Each(ChecksOf(suite).checks, CheckView)},
                 {"console", suite.console.empty() ? Data(false) : LinkView(suite.console)}};
 }
 

@@ -18,8 +18,8 @@ std::vector<std::string> NightNotes(const Run& run) {
     spoiled += trial.outcome == Outcome::kError ? 1 : 0;
   }
   std::vector<std::string> notes = {
-      fmt::format("Plan {}: {}; {} repeated after a harness error, and {} ended by one.", night.plan,
-                  Counted(run.trials.size(), "trial"), repeated, spoiled)};
+      fmt::format("Plan {}: {}; {} repeated after a harness error, and {} ended by one.",
+                  night.plan, Counted(run.trials.size(), "trial"), repeated, spoiled)};
   if (night.shards > 1) {
     notes.push_back(
         fmt::format("This is shard {} of {}, and its verdicts are of its own trials alone.",

@@ -56,8 +56,8 @@ Data TrialFacts(const Trial& trial) {
   }
   return facts << Fact("the harness error of a first try",
                        fmt::format("{}", fmt::join(trial.rig_errors, "; ")))
-               << Fact("the whole record", trial.details)
-               << Fact("its events", trial.events) << Fact("took", fmt::format("{:.1f} s", trial.seconds));
+               << Fact("the whole record", trial.details) << Fact("its events", trial.events)
+               << Fact("took", fmt::format("{:.1f} s", trial.seconds));
 }
 
 std::string Counters(const Trial& trial) {
@@ -89,7 +89,9 @@ Data StuckView(const Trial& trial, size_t room) {
     return false;
   }
   const std::map<std::string, std::string>& state = trial.stall->state;
-  return Object{{"state", Each(state, [&](const auto& section) { return Fact(section.first, section.second.substr(0, room / state.size())); })}};
+  return Object{{"state", Each(state, [&](const auto& section) {
+                   return Fact(section.first, section.second.substr(0, room / state.size()));
+                 })}};
 }
 
 }  // namespace
@@ -105,7 +107,9 @@ Data TrialView(const Trial& trial, size_t trials, bool open) {
                 {"open", open},
                 {"outcome", Text(Name(trial.outcome))},
                 {"reason", Text(trial.reason)},
-                {"findings", Each(std::span(trial.findings).subspan(std::min<size_t>(trial.findings.size(), 1)), [](const TrialFinding& finding) { return Text(finding.text); })},
+                {"findings",
+                 Each(std::span(trial.findings).subspan(std::min<size_t>(trial.findings.size(), 1)),
+                      [](const TrialFinding& finding) { return Text(finding.text); })},
                 {"stuck", StuckView(trial, open ? kOopsBytesAPage : kOopsBytesAPage / trials)},
                 {"mapped", mapped},
                 {"lost", FormatSize(trial.lost_bytes)},

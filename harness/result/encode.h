@@ -22,7 +22,8 @@ concept Optional = std::same_as<T, std::optional<typename T::value_type>>;
 
 template <typename T>
 nlohmann::ordered_json Encode(const T& value) {
-  nlohmann::ordered_json json = List<T> ? nlohmann::ordered_json::array() : nlohmann::ordered_json::object();
+  nlohmann::ordered_json json =
+      List<T> ? nlohmann::ordered_json::array() : nlohmann::ordered_json::object();
   if constexpr (Scalar<T>) {
     json = value;
   } else if constexpr (std::is_enum_v<T>) {

@@ -9,30 +9,66 @@ namespace {
 struct EventEncoder {
   using Line = nlohmann::ordered_json;
 
-  Line operator()(const event::Up& e) const { return {{"event", "up"}, {"link", Encode(e.link)}, {"boot", Encode(e.boot)}, {"mount", e.mount}}; }
+  Line operator()(const event::Up& e) const {
+    return {
+        {"event", "up"}, {"link", Encode(e.link)}, {"boot", Encode(e.boot)}, {"mount", e.mount}};
+  }
   Line operator()(const event::Unmet& e) const { return {{"event", "unmet"}, {"text", e.text}}; }
-  Line operator()(const event::Started& e) const { return {{"event", "started"}, {"file_size", e.file_size}}; }
-  Line operator()(const event::Returned& e) const { return {{"event", "returned"}, {"text", e.text}}; }
-  Line operator()(const event::Printed& e) const { return {{"event", "printed"}, {"text", e.text}}; }
-  Line operator()(const event::Exited& e) const { return {{"event", "exited"}, {"status", e.status}}; }
+  Line operator()(const event::Started& e) const {
+    return {{"event", "started"}, {"file_size", e.file_size}};
+  }
+  Line operator()(const event::Returned& e) const {
+    return {{"event", "returned"}, {"text", e.text}};
+  }
+  Line operator()(const event::Printed& e) const {
+    return {{"event", "printed"}, {"text", e.text}};
+  }
+  Line operator()(const event::Exited& e) const {
+    return {{"event", "exited"}, {"status", e.status}};
+  }
   Line operator()(const event::PressureOn& /*e*/) const { return {{"event", "pressure-on"}}; }
-  Line operator()(const event::PressureOff& e) const { return {{"event", "pressure-off"}, {"pressure", Encode(e.pressure)}}; }
-  Line operator()(const event::Injected& e) const { return {{"event", "fault"}, {"action", e.action}}; }
-  Line operator()(const event::Idle& e) const { return {{"event", "idle"}, {"began", e.began}, {"ended", e.ended}, {"resumed", e.resumed}}; }
-  Line operator()(const event::Captured& e) const { return {{"event", "captured"}, {"state", Encode(e.state)}}; }
+  Line operator()(const event::PressureOff& e) const {
+    return {{"event", "pressure-off"}, {"pressure", Encode(e.pressure)}};
+  }
+  Line operator()(const event::Injected& e) const {
+    return {{"event", "fault"}, {"action", e.action}};
+  }
+  Line operator()(const event::Idle& e) const {
+    return {{"event", "idle"}, {"began", e.began}, {"ended", e.ended}, {"resumed", e.resumed}};
+  }
+  Line operator()(const event::Captured& e) const {
+    return {{"event", "captured"}, {"state", Encode(e.state)}};
+  }
   Line operator()(const event::Hung& e) const { return {{"event", "hung"}, {"text", e.text}}; }
-  Line operator()(const event::Ended& e) const { return {{"event", "ended"}, {"seconds", e.seconds}}; }
-  Line operator()(const event::Sampled& e) const { return {{"event", "sample"}, {"sample", Encode(e.sample)}}; }
-  Line operator()(const event::Traced& e) const { return {{"event", "trace"}, {"text", e.text}, {"offset", e.offset}}; }
-  Line operator()(const event::Counted& e) const { return {{"event", "counters"}, {"growth", Encode(e.growth)}}; }
-  Line operator()(const event::Verified& e) const { return {{"event", "verified"}, {"damage", Encode(e.damage)}}; }
-  Line operator()(const event::ReadBack& e) const { return {{"event", "read-back"}, {"view", Encode(e.view)}}; }
-  Line operator()(const event::KernelReported& e) const { return {{"event", "kernel-report"}, {"signature", e.signature}, {"text", e.text}}; }
-  Line operator()(const event::Aborted& e) const { return {{"event", "aborted"}, {"text", e.text}, {"guest_died", e.guest_died}}; }
+  Line operator()(const event::Ended& e) const {
+    return {{"event", "ended"}, {"seconds", e.seconds}};
+  }
+  Line operator()(const event::Sampled& e) const {
+    return {{"event", "sample"}, {"sample", Encode(e.sample)}};
+  }
+  Line operator()(const event::Traced& e) const {
+    return {{"event", "trace"}, {"text", e.text}, {"offset", e.offset}};
+  }
+  Line operator()(const event::Counted& e) const {
+    return {{"event", "counters"}, {"growth", Encode(e.growth)}};
+  }
+  Line operator()(const event::Verified& e) const {
+    return {{"event", "verified"}, {"damage", Encode(e.damage)}};
+  }
+  Line operator()(const event::ReadBack& e) const {
+    return {{"event", "read-back"}, {"view", Encode(e.view)}};
+  }
+  Line operator()(const event::KernelReported& e) const {
+    return {{"event", "kernel-report"}, {"signature", e.signature}, {"text", e.text}};
+  }
+  Line operator()(const event::Aborted& e) const {
+    return {{"event", "aborted"}, {"text", e.text}, {"guest_died", e.guest_died}};
+  }
 };
 
 std::string LineOf(const Event& event) {
-  nlohmann::ordered_json line = {{"time", std::round(1e3 * event.time) / 1e3}, {"guest", event.guest}};
+  nlohmann::ordered_json line = {{"time", std::round(1e3 * event.time) / 1e3},
+                                 {"guest", event.guest}};
   line.update(std::visit(EventEncoder(), event.what));
   return line.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
 }

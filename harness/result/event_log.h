@@ -21,7 +21,8 @@ class EventLog {
   template <typename T>
   size_t Count() const {
     const std::scoped_lock lock(mutex_);
-    return std::ranges::count_if(events_, [](const Event& event) { return std::holds_alternative<T>(event.what); });
+    return std::ranges::count_if(
+        events_, [](const Event& event) { return std::holds_alternative<T>(event.what); });
   }
   // The text of one guest's events of this type, joined.
   template <typename T>

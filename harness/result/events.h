@@ -108,9 +108,11 @@ struct Aborted {
 }  // namespace event
 
 struct Event {
-  using What = std::variant<event::Up, event::Unmet, event::Started, event::Returned, event::Printed, event::Exited,
-                   event::PressureOn, event::PressureOff, event::Injected, event::Idle, event::Captured, event::Hung,
-                   event::Ended, event::Sampled, event::Traced, event::Counted, event::Verified, event::ReadBack,
+  using What =
+      std::variant<event::Up, event::Unmet, event::Started, event::Returned, event::Printed,
+                   event::Exited, event::PressureOn, event::PressureOff, event::Injected,
+                   event::Idle, event::Captured, event::Hung, event::Ended, event::Sampled,
+                   event::Traced, event::Counted, event::Verified, event::ReadBack,
                    event::KernelReported, event::Aborted>;
 
   double time = 0;    // when the host learnt of it

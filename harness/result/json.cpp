@@ -129,7 +129,8 @@ std::string TrialJson(const Trial& trial) {
 Run LoadRun(const fs::path& run_folder) {
   Run run = Load<Run>(run_folder / "run.json");
   // Where no variant has a role, their names and commits stand for them.
-  if (std::ranges::count(run.variants, VariantRole::kControl, &VariantResult::role) == std::ssize(run.variants)) {
+  if (std::ranges::count(run.variants, VariantRole::kControl, &VariantResult::role) ==
+      std::ssize(run.variants)) {
     for (VariantResult& variant : run.variants) {
       variant.role = variant.name == "stock"     ? VariantRole::kBaseline
                      : variant.name == "patched" ? VariantRole::kCandidate

@@ -13,15 +13,18 @@ namespace fraglab {
 template <typename Enum>
 inline constexpr std::array<const char*, 0> kNamesOf = {};
 template <>
-inline constexpr std::array kNamesOf<Outcome> = {"clean", "corrupt", "stalled", "crashed", "not-exercised", "error", "failed"};
+inline constexpr std::array kNamesOf<Outcome> = {"clean",         "corrupt", "stalled", "crashed",
+                                                 "not-exercised", "error",   "failed"};
 template <>
-inline constexpr std::array kNamesOf<Verdict> = {"fixed", "not-fixed", "regressed", "as-expected", "unexpected", "inconclusive", "no-worse"};
+inline constexpr std::array kNamesOf<Verdict> = {
+    "fixed", "not-fixed", "regressed", "as-expected", "unexpected", "inconclusive", "no-worse"};
 template <>
 inline constexpr std::array kNamesOf<VariantRole> = {"control", "baseline", "candidate"};
 template <>
 inline constexpr std::array kNamesOf<CaseStatus> = {"pass", "fail", "skip"};
 template <>
-inline constexpr std::array kNamesOf<DamageKind> = {"hole", "zeros", "missing", "stale", "misplaced", "foreign", "garbled"};
+inline constexpr std::array kNamesOf<DamageKind> = {"hole",      "zeros",   "missing", "stale",
+                                                    "misplaced", "foreign", "garbled"};
 template <>
 inline constexpr std::array kNamesOf<Fate> = {"unknown", "reported", "silent", "unsynced"};
 

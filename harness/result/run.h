@@ -13,13 +13,22 @@
 namespace fraglab {
 
 enum class Outcome { kClean, kCorrupt, kStalled, kCrashed, kNotExercised, kError, kFailed };
-enum class Verdict { kFixed, kNotFixed, kRegressed, kAsExpected, kUnexpected, kInconclusive, kNoWorse };
+enum class Verdict {
+  kFixed,
+  kNotFixed,
+  kRegressed,
+  kAsExpected,
+  kUnexpected,
+  kInconclusive,
+  kNoWorse
+};
 // What a variant is there for. A verdict compares the candidate with the baseline.
 enum class VariantRole { kControl, kBaseline, kCandidate };
 
 // The failures that a scenario sets out to provoke.
 inline bool IsFailure(Outcome outcome) {
-  return outcome == Outcome::kCorrupt || outcome == Outcome::kStalled || outcome == Outcome::kFailed;
+  return outcome == Outcome::kCorrupt || outcome == Outcome::kStalled ||
+         outcome == Outcome::kFailed;
 }
 
 // As a guest reports it, not as the scenario asked for it.

@@ -17,7 +17,8 @@ void Append(const Rules& more, Rules& rules) {
 
 // A kind's own rules, and that the keys of the others are not set.
 template <typename Kind>
-Rules RulesOfKind(const Kind& chosen, std::span<const Kind* const> all, const OwnKeys& own, const char* selector, const auto&... settings) {
+Rules RulesOfKind(const Kind& chosen, std::span<const Kind* const> all, const OwnKeys& own,
+                  const char* selector, const auto&... settings) {
   Rules rules = chosen.rules != nullptr ? chosen.rules(settings...) : Rules();
   for (const Kind* kind : all) {
     for (const std::string& key : kind->own_keys) {
@@ -32,14 +33,16 @@ Rules LinkRules(const Scenario& s) {
   const LinkSpec& link = s.link;
   Rules rules = link.kind->rules(s);
   Append({{link.ip != 5, "link.ip is 4 or 6"},
-      {link.route_mtu == 0 || (link.route_mtu >= 1280 && link.route_mtu <= link.mtu),
-       "link.route_mtu is 0, or from 1280 to link.mtu"},
-      {s.search.from == 0 ||
-           (s.search.from >= std::max(1280, link.route_mtu) && s.search.from < link.mtu),
-       "search.from is 0, or at least 1280 and link.route_mtu, and below link.mtu"},
-      {s.mount.proto != Transport::kUdp || s.mount.version == NfsVersion::k3, "NFSv4 does not run over UDP"},
-      {s.mount.proto != Transport::kRdma || (link.kind->infiniband && link.sg),
-       "NFS over RDMA needs the ipoib link, with scatter-gather"}}, rules);
+          {link.route_mtu == 0 || (link.route_mtu >= 1280 && link.route_mtu <= link.mtu),
+           "link.route_mtu is 0, or from 1280 to link.mtu"},
+          {s.search.from == 0 ||
+               (s.search.from >= std::max(1280, link.route_mtu) && s.search.from < link.mtu),
+           "search.from is 0, or at least 1280 and link.route_mtu, and below link.mtu"},
+          {s.mount.proto != Transport::kUdp || s.mount.version == NfsVersion::k3,
+           "NFSv4 does not run over UDP"},
+          {s.mount.proto != Transport::kRdma || (link.kind->infiniband && link.sg),
+           "NFS over RDMA needs the ipoib link, with scatter-gather"}},
+         rules);
   return rules;
 }
 

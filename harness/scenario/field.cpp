@@ -33,13 +33,18 @@ Field ChoiceField(std::string& value, const std::vector<std::string>& choices) {
           [&value] { return value; }};
 }
 
-Field IndexField(const std::vector<std::string>& names, std::function<size_t()> index, std::function<void(size_t)> choose) {
-  return {[names, choose = std::move(choose)](const std::string& text) { choose(std::ranges::find(names, Choose(text, names)) - names.begin()); },
+Field IndexField(const std::vector<std::string>& names, std::function<size_t()> index,
+                 std::function<void(size_t)> choose) {
+  return {[names, choose = std::move(choose)](const std::string& text) {
+            choose(std::ranges::find(names, Choose(text, names)) - names.begin());
+          },
           [names, index = std::move(index)] { return names.at(index()); }};
 }
 
 Field BoolField(bool& value) {
-  return IndexField({"false", "true", "no", "yes", "off", "on", "0", "1"}, [&value] { return value ? 1 : 0; }, [&value](size_t index) { value = index % 2 == 1; });
+  return IndexField(
+      {"false", "true", "no", "yes", "off", "on", "0", "1"}, [&value] { return value ? 1 : 0; },
+      [&value](size_t index) { value = index % 2 == 1; });
 }
 
 Field IntField(int& value, int min, int max) {
@@ -57,8 +62,11 @@ Field IntField(int& value, int min, int max) {
 Field SecondsField(double& value, double min) {
   return {[=, &value](const std::string& text) {
             const double seconds = ParseSeconds(text).value_or(-1);
-            Require(seconds >= min && seconds <= 86400,
-                    fmt::format("'{}' is not a number of seconds from {} to 86400, or a time such as 5s or 2m", text, min));
+            Require(
+                seconds >= min && seconds <= 86400,
+                fmt::format(
+                    "'{}' is not a number of seconds from {} to 86400, or a time such as 5s or 2m",
+                    text, min));
             value = seconds;
           },
           [&value] { return fmt::to_string(value); }};

@@ -18,7 +18,10 @@ constexpr uint64_t kMaxSize = uint64_t{64} << 30;
 
 template <typename Enum>
 Field EnumField(Enum& value) {
-  return IndexField({kNamesOf<Enum>.begin(), kNamesOf<Enum>.end()}, [&value] { return static_cast<size_t>(value); }, [&value](size_t index) { value = static_cast<Enum>(index); });
+  return IndexField(
+      {kNamesOf<Enum>.begin(), kNamesOf<Enum>.end()},
+      [&value] { return static_cast<size_t>(value); },
+      [&value](size_t index) { value = static_cast<Enum>(index); });
 }
 
 template <typename Kind>
@@ -27,7 +30,9 @@ Field KindField(const Kind*& value, std::span<const Kind* const> kinds) {
   for (const Kind* kind : kinds) {
     names.push_back(kind->name);
   }
-  return IndexField(names, [&value, kinds] { return std::ranges::find(kinds, value) - kinds.begin(); }, [&value, kinds](size_t index) { value = kinds[index]; });
+  return IndexField(
+      names, [&value, kinds] { return std::ranges::find(kinds, value) - kinds.begin(); },
+      [&value, kinds](size_t index) { value = kinds[index]; });
 }
 
 template <typename Kind>
@@ -90,14 +95,15 @@ Fields FieldsOf(Scenario& s) {
       {"workload.chunk", SizeField(s.workload.chunk, 1, 16 * kMiB)},
       {"workload.stall_seconds", SecondsField(s.workload.stall_seconds, 0.5)},
       {"workload.timeout", SecondsField(s.workload.timeout, 1)},
-      {"pressure.kind",
-       KindField(s.pressure.kind, PressureKinds())},
+      {"pressure.kind", KindField(s.pressure.kind, PressureKinds())},
       {"pressure.guest", EnumField(s.pressure.guest)},
       {"pressure.order", IntField(s.pressure.order, 1, 10)},
       {"pressure.from", SizeField(s.pressure.from, 0, kMaxSize)},
       {"pressure.bytes", SizeField(s.pressure.bytes, 1, kMaxSize)},
       {"pressure.seconds", SecondsField(s.pressure.seconds, 0.1)},
-      {"trials", {IntField(s.trials, 1, kMostTrials).set, [&s] { return s.trials == 0 ? "" : std::to_string(s.trials); }}},
+      {"trials",
+       {IntField(s.trials, 1, kMostTrials).set,
+        [&s] { return s.trials == 0 ? "" : std::to_string(s.trials); }}},
       {"search.from", IntField(s.search.from, 0, 65520)},
       {"search.step", IntField(s.search.step, 1, 65520)},
       {"evidence.allocation_failures", IntField(s.least_failures, 0, INT_MAX)},
@@ -135,10 +141,10 @@ void Set(Scenario& scenario, const std::string& key, const std::string& text) {
 
 Fields FieldsOf(Fault& fault) {
   Fields fields = {{"fault.guest", EnumField(fault.guest)},
-          {"fault.after", SecondsField(fault.after, 0)},
-          {"fault.action", KindField(fault.kind, FaultKinds())},
-          {"fault.early", BoolField(fault.early)},
-          {"fault.outage", SecondsField(fault.outage, 0)}};
+                   {"fault.after", SecondsField(fault.after, 0)},
+                   {"fault.action", KindField(fault.kind, FaultKinds())},
+                   {"fault.early", BoolField(fault.early)},
+                   {"fault.outage", SecondsField(fault.outage, 0)}};
   AddOwnKeys(FaultKinds(), fault.own, fields);
   return fields;
 }

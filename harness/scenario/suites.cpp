@@ -29,8 +29,7 @@ std::vector<SuiteSpec> AllSuites() {
                     .timeout = entry["timeout"].value_or(120.0)};
     if (suite.name.empty() || suite.target.empty()) {
       throw BadInput(
-          fmt::format("{}:{}: a suite needs a name and a target",
-                      path, node.source().begin.line));
+          fmt::format("{}:{}: a suite needs a name and a target", path, node.source().begin.line));
     }
     if (const toml::array* prefixes = entry["needs_fix"].as_array()) {
       for (const toml::node& prefix : *prefixes) {

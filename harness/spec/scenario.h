@@ -22,7 +22,9 @@ extern const FaultKind kCommandFault;
 struct OwnKeys {
   std::map<std::string, std::string> values;
 
-  std::string operator[](const std::string& key) const { return values.contains(key) ? values.at(key) : ""; }
+  std::string operator[](const std::string& key) const {
+    return values.contains(key) ? values.at(key) : "";
+  }
 };
 
 enum class LinkMode { kConnected, kDatagram };

@@ -38,7 +38,9 @@ Texts KernelReports(const Case& c) {
   Texts texts;
   for (const auto& [event, report] : EventsOf<event::KernelReported>(c.events)) {
     if (report->hung_task == HungTask) {
-      texts.push_back(fmt::format("{}: {}", aborted.empty() || HungTask ? "in the " + event->guest : aborted[0], report->title));
+      texts.push_back(
+          fmt::format("{}: {}", aborted.empty() || HungTask ? "in the " + event->guest : aborted[0],
+                      report->title));
     }
   }
   return texts;
@@ -47,19 +49,22 @@ Texts KernelReports(const Case& c) {
 Texts LostData(const Case& c) {
   const Trial& trial = c.trial;
   return If(!trial.damage.empty(),
-            fmt::format("{} lost in {}{}", FormatSize(trial.lost_bytes), Counted(trial.damage.size(), "range"),
+            fmt::format("{} lost in {}{}", FormatSize(trial.lost_bytes),
+                        Counted(trial.damage.size(), "range"),
                         trial.calls.fsync.empty() ? "" : "; fsync gave " + trial.calls.fsync));
 }
 
 Texts WrongView(const Case& c) {
   const uint64_t bytes = c.trial.client_view.only_client;
-  return If(bytes > 0, fmt::format("the client reads {} wrong that the server has right", FormatSize(bytes)));
+  return If(bytes > 0,
+            fmt::format("the client reads {} wrong that the server has right", FormatSize(bytes)));
 }
 
 Texts FailedMount(const Case& c) {
   const Boot& boot = c.trial.boot;
-  return If(!boot.mount_error.empty(), fmt::format("the mount failed, {:.1f} s before the link was ready: {}",
-                                                   boot.link_ready - boot.mount_tried, boot.mount_error));
+  return If(!boot.mount_error.empty(),
+            fmt::format("the mount failed, {:.1f} s before the link was ready: {}",
+                        boot.link_ready - boot.mount_tried, boot.mount_error));
 }
 
 Texts NoProgress(const Case& c) {
@@ -68,7 +73,10 @@ Texts NoProgress(const Case& c) {
     return {};
   }
   const Texts hung = TextsOf<event::Hung>(c);
-  return {fmt::format("{}: {}", hung.empty() ? fmt::format("no progress for {:.1f} s", stall->ended - stall->began) : hung[0], stall->reason)};
+  return {fmt::format(
+      "{}: {}",
+      hung.empty() ? fmt::format("no progress for {:.1f} s", stall->ended - stall->began) : hung[0],
+      stall->reason)};
 }
 
 Texts FailedCalls(const Case& c) {
@@ -77,20 +85,23 @@ Texts FailedCalls(const Case& c) {
   const auto any_failed = [&](const auto& counts) {
     return std::ranges::any_of(counts, [&](const auto& item) { return failed(item.first); });
   };
-  const bool error = failed(trial.calls.fsync) || failed(trial.calls.close) || any_failed(trial.calls.write) || any_failed(trial.calls.read);
+  const bool error = failed(trial.calls.fsync) || failed(trial.calls.close) ||
+                     any_failed(trial.calls.write) || any_failed(trial.calls.read);
   return If(error && trial.file_size > 0 && trial.damage.empty(),
             "no data is known to be lost, but the application was given an error");
 }
 
 Texts FailedReadBack(const Case& c) {
-  return If(!c.trial.client_view.error.empty(), "the client cannot read the file back: " + c.trial.client_view.error);
+  return If(!c.trial.client_view.error.empty(),
+            "the client cannot read the file back: " + c.trial.client_view.error);
 }
 
 Texts FailedCommands(const Case& c) {
   Texts texts;
   for (const auto& [event, exited] : EventsOf<event::Exited>(c.events)) {
     if (exited->status != 0) {
-      texts.push_back(fmt::format("the command ended with status {} in the {}", exited->status, event->guest));
+      texts.push_back(
+          fmt::format("the command ended with status {} in the {}", exited->status, event->guest));
     }
   }
   return texts;
@@ -100,7 +111,8 @@ Texts StillCounters(const Case& c) {
   Texts texts;
   for (const auto& [counter, least] : c.scenario.evidence) {
     if (const int64_t growth = c.trial.Growth(counter); growth < least) {
-      texts.push_back(fmt::format("{} grew by {}, and the scenario asks for {}", counter, growth, least));
+      texts.push_back(
+          fmt::format("{} grew by {}, and the scenario asks for {}", counter, growth, least));
     }
   }
   return texts;
@@ -121,14 +133,20 @@ Texts UnmetPressure(const Case& c) {
 Texts QuietLink(const Case& c) {
   const Scenario& s = c.scenario;
   const uint64_t enough = std::min<uint64_t>(
-      s.pressure.bytes, s.workload.kind->has_file ? std::min<uint64_t>(kProgressBytes, (s.workload.size - s.pressure.from) / 2) : 4096);
-  return If(s.pressure.kind->applied && c.trial.pressure.bytes_moved < std::max<uint64_t>(enough, 1),
-            fmt::format("only {} crossed the link under the pressure", FormatSize(c.trial.pressure.bytes_moved)));
+      s.pressure.bytes,
+      s.workload.kind->has_file
+          ? std::min<uint64_t>(kProgressBytes, (s.workload.size - s.pressure.from) / 2)
+          : 4096);
+  return If(
+      s.pressure.kind->applied && c.trial.pressure.bytes_moved < std::max<uint64_t>(enough, 1),
+      fmt::format("only {} crossed the link under the pressure",
+                  FormatSize(c.trial.pressure.bytes_moved)));
 }
 
 // A busy host can stall a trial too, and that is no baseline for a fix.
 Texts UnprovokedFailure(const Case& c) {
-  return If(c.scenario.pressure.kind->traced && c.scenario.least_failures > 0 && c.trial.allocation_failures == 0,
+  return If(c.scenario.pressure.kind->traced && c.scenario.least_failures > 0 &&
+                c.trial.allocation_failures == 0,
             "no allocation failed on the send path");
 }
 
@@ -169,7 +187,8 @@ void Classify(const Scenario& scenario, const std::vector<Event>& events, Trial&
   std::vector<TrialFinding>& findings = trial.findings;
   for (const Checker& checker : kCheckers) {
     const bool failed = !findings.empty() && findings[0].outcome != kNotExercised;
-    if (checker.applies == Applies::kAlways || !(checker.applies == Applies::kUnlessAborted ? aborted : failed)) {
+    if (checker.applies == Applies::kAlways ||
+        !(checker.applies == Applies::kUnlessAborted ? aborted : failed)) {
       for (const std::string& text : checker.check({scenario, events, trial})) {
         if (std::ranges::count(findings, text, &TrialFinding::text) == 0) {
           findings.push_back({checker.outcome, checker.rule, text});
@@ -184,10 +203,12 @@ void Classify(const Scenario& scenario, const std::vector<Event>& events, Trial&
   }
   trial.outcome = findings[0].outcome;
   trial.reason = findings[0].text;
-  if (const auto loss = std::ranges::find(findings, kCorrupt, &TrialFinding::outcome); loss != findings.end() && loss != findings.begin()) {
+  if (const auto loss = std::ranges::find(findings, kCorrupt, &TrialFinding::outcome);
+      loss != findings.end() && loss != findings.begin()) {
     trial.reason += "; also " + loss->text;
   }
-  if (const auto gap = std::ranges::find(findings, kNotExercised, &TrialFinding::outcome); gap != findings.end()) {
+  if (const auto gap = std::ranges::find(findings, kNotExercised, &TrialFinding::outcome);
+      gap != findings.end()) {
     trial.missing_evidence = gap->text;
   }
 }

@@ -14,7 +14,7 @@ namespace {
 
 const std::string kTracing = "/sys/kernel/tracing/";
 // Failed skb allocations are __GFP_NOWARN, so only the tracepoint shows them.
-const std::string kFailed = R"(pfn == 0xffffffffffffffff && comm != "memfrag")";
+const std::string kFailedAllocation = R"(pfn == 0xffffffffffffffff && comm != "memfrag")";
 
 // What to add to the time of a guest's trace or sample to have the trial's.
 double ClockOffset(const Clock& clock, Guest& guest) {
@@ -25,7 +25,8 @@ double ClockOffset(const Clock& clock, Guest& guest) {
 
 }  // namespace
 
-Observer::Observer(const TrialContext& trial, Role role) : trial_(trial), role_(role), guest_(trial.guests[role]), before_(ReadCounters()) {
+Observer::Observer(const TrialContext& trial, Role role)
+    : trial_(trial), role_(role), guest_(trial.guests[role]), before_(ReadCounters()) {
   const double offset = ClockOffset(trial.guests.clock(), guest_);
   StartTracing(offset);
   if (role == trial.scenario.pressure.guest) {
@@ -39,8 +40,9 @@ void Observer::StartTracing(double offset) {
     guest_.Write(kTracing + "events/" + event + "/enable", "1");
   };
   guest_.Write(kTracing + "trace_clock", "mono");
-  guest_.Write(kTracing + "events/kmem/mm_page_alloc/trigger", "stacktrace if " + kFailed);
-  enable("kmem/mm_page_alloc", kFailed);
+  guest_.Write(kTracing + "events/kmem/mm_page_alloc/trigger",
+               "stacktrace if " + kFailedAllocation);
+  enable("kmem/mm_page_alloc", kFailedAllocation);
   if (role_ == Role::kClient) {
     enable("sunrpc/xprt_transmit", fmt::format("status == {}", -ENOBUFS));
     enable("sunrpc/rpc_call_rpcerror", "rpc_status < 0");
@@ -49,25 +51,31 @@ void Observer::StartTracing(double offset) {
     enable("sunrpc/rpc_task_call_done", "status < 0");
     enable("nfs/nfs_writeback_done", "error < 0");
   }
-  jobs_.push_back(guest_.Begin({{"op", "follow"}, {"path", kTracing + "trace_pipe"}},
-                               [&log = trial_.log, name = guest_.name(), offset](const nlohmann::json& part) {
-                                 log.Add(name, event::Traced{part.at("text"), offset});
-                               }));
+  jobs_.push_back(
+      guest_.Begin({{"op", "follow"}, {"path", kTracing + "trace_pipe"}},
+                   [&log = trial_.log, name = guest_.name(), offset](const nlohmann::json& part) {
+                     log.Add(name, event::Traced{part.at("text"), offset});
+                   }));
 }
 
 void Observer::StartSampling(double offset) {
   const bool ipv6 = trial_.scenario.link.ip == 6;
   const std::string statistics = TrafficFolder(trial_.scenario);
-  const auto add = [&log = trial_.log, name = guest_.name(), offset, ipv6](const nlohmann::json& sample) {
+  const auto add = [&log = trial_.log, name = guest_.name(), offset,
+                    ipv6](const nlohmann::json& sample) {
     const std::vector<std::string> texts = sample.at("texts");
-    const uint64_t fallbacks = ipv6 ? ParseKeyValues(texts[1])["Ip6OutAllocFallbacks"] : ParseSnmp(texts[1])["IpExtOutAllocFallbacks"];
-    log.Add(name, event::Sampled{{.time = std::round(1e3 * (sample.at("time").get<double>() + offset)) / 1e3,
-                                  .free_blocks = ParseBuddyinfo(texts[0]),
-                                  .fallbacks = fallbacks,
-                                  .bytes = std::stoull(texts[2]) + std::stoull(texts[3])}});
+    const uint64_t fallbacks = ipv6 ? ParseKeyValues(texts[1])["Ip6OutAllocFallbacks"]
+                                    : ParseSnmp(texts[1])["IpExtOutAllocFallbacks"];
+    log.Add(name, event::Sampled{
+                      {.time = std::round(1e3 * (sample.at("time").get<double>() + offset)) / 1e3,
+                       .free_blocks = ParseBuddyinfo(texts[0]),
+                       .fallbacks = fallbacks,
+                       .bytes = std::stoull(texts[2]) + std::stoull(texts[3])}});
   };
   jobs_.push_back(guest_.Begin({{"op", "sample"},
-                                {"paths", {"/proc/buddyinfo", ipv6 ? "/proc/net/snmp6" : "/proc/net/netstat", statistics + "rx_bytes", statistics + "tx_bytes"}}},
+                                {"paths",
+                                 {"/proc/buddyinfo", ipv6 ? "/proc/net/snmp6" : "/proc/net/netstat",
+                                  statistics + "rx_bytes", statistics + "tx_bytes"}}},
                                add));
 }
 
@@ -76,7 +84,9 @@ std::map<std::string, int64_t> Observer::ReadCounters() {
   counters.merge(ParseSnmp(guest_.Read("/proc/net/netstat")));
   counters.merge(ParseKeyValues(guest_.Read("/proc/net/snmp6")));
   counters.merge(ReadLinkCounters(guest_, trial_.scenario.link));
-  RE2::PartialMatch(guest_.Read(role_ == Role::kServer ? "/proc/net/rpc/nfsd" : "/proc/net/rpc/nfs"), R"((?m)^rpc (\d+))", &counters["rpc_calls"]);
+  RE2::PartialMatch(
+      guest_.Read(role_ == Role::kServer ? "/proc/net/rpc/nfsd" : "/proc/net/rpc/nfs"),
+      R"((?m)^rpc (\d+))", &counters["rpc_calls"]);
   return counters;
 }
 

@@ -8,7 +8,10 @@
 namespace fraglab {
 
 ProgressWatch::ProgressWatch(const TrialContext& trial)
-    : trial_(trial), bytes_(Delivered()), since_(trial.guests.clock().Now()), last_idle_(since_),
+    : trial_(trial),
+      bytes_(Delivered()),
+      since_(trial.guests.clock().Now()),
+      last_idle_(since_),
       next_capture_(trial.scenario.workload.stall_seconds) {}
 
 // A command's data may go either way.
@@ -27,7 +30,8 @@ int64_t ProgressWatch::Arrived() const {
 // has been given to write is then the measure.
 int64_t ProgressWatch::Delivered() const {
   const Scenario& scenario = trial_.scenario;
-  if (scenario.mount.proto != Transport::kUdp || scenario.workload.kind->receiver != Role::kServer) {
+  if (scenario.mount.proto != Transport::kUdp ||
+      scenario.workload.kind->receiver != Role::kServer) {
     return Arrived();
   }
   int64_t bytes = 0;
@@ -85,8 +89,12 @@ void CaptureState(const TrialContext& trial) {
   }
   for (auto& [guest, job] : jobs) {
     // A lock that is stuck too can hold this up, and that must not turn a stall into an error.
-    const bool answered = guest->Await(job, Seconds(std::max(10.0, trial.scenario.workload.stall_seconds)));
-    trial.log.Add(guest->name(), event::Captured{answered ? guest->Finish(job) : nlohmann::json{{"state", "it could not be read in time\n"}}});
+    const bool answered =
+        guest->Await(job, Seconds(std::max(10.0, trial.scenario.workload.stall_seconds)));
+    trial.log.Add(
+        guest->name(),
+        event::Captured{answered ? guest->Finish(job)
+                                 : nlohmann::json{{"state", "it could not be read in time\n"}}});
   }
 }
 

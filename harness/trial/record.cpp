@@ -53,7 +53,8 @@ struct Recorder {
   void operator()(const event::PressureOff& off) const { trial.pressure = off.pressure; }
   void operator()(const event::Ended& ended) const {
     if (trial.file_size > 0) {
-      trial.throughput = std::round(static_cast<double>(trial.file_size - scenario.pressure.from) / ended.seconds);
+      trial.throughput =
+          std::round(static_cast<double>(trial.file_size - scenario.pressure.from) / ended.seconds);
     }
   }
   void operator()(const event::Counted& counted) const {
@@ -109,7 +110,8 @@ std::vector<Sample> TimelineOf(const std::vector<Event>& events) {
 void CountInTimeline(const Trace& trace, std::vector<Sample>& timeline) {
   const auto count = [&](double time, uint64_t Sample::*field) {
     if (!timeline.empty()) {
-      ++(*std::ranges::lower_bound(timeline.begin(), timeline.end() - 1, time, {}, &Sample::time).*field);
+      ++(*std::ranges::lower_bound(timeline.begin(), timeline.end() - 1, time, {}, &Sample::time).*
+         field);
     }
   };
   for (const FailedAllocation& allocation : trace.failed_allocations) {

@@ -11,7 +11,10 @@ namespace {
 class Schedule {
  public:
   Schedule(const TrialContext& trial, Pending running)
-      : trial_(trial), running_(std::move(running)), progress_(trial), waiting_(trial.scenario.faults) {
+      : trial_(trial),
+        running_(std::move(running)),
+        progress_(trial),
+        waiting_(trial.scenario.faults) {
     std::erase_if(waiting_, [](const Fault& fault) { return fault.kind->follows_workload; });
   }
 
@@ -24,7 +27,8 @@ class Schedule {
     }
     if (running_.Done()) {
       throw HarnessError("the workload ended before the pressure began: " +
-                         trial_.client().Finish(running_).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+                         trial_.client().Finish(running_).dump(
+                             -1, ' ', false, nlohmann::json::error_handler_t::replace));
     }
     HoldPressure();
     const Seconds deadline = Now() + Seconds(timeout);
@@ -90,7 +94,8 @@ class Schedule {
 
   // Returns whether all have been.
   bool InjectDue() {
-    InjectIf([&](const Fault& fault) { return resumed_ && Now() - *resumed_ >= Seconds(fault.after); });
+    InjectIf(
+        [&](const Fault& fault) { return resumed_ && Now() - *resumed_ >= Seconds(fault.after); });
     return waiting_.empty();
   }
 

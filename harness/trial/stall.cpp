@@ -31,8 +31,9 @@ std::string NoBlock(const Witness& witness, const Trial& trial) {
     return "";
   }
   const FailedAllocation& last = *witness.failures.back();
-  std::string text = fmt::format("the {} cannot send, as {} of order {} failed in {}()", witness.guest,
-                                 Counted(witness.failures.size(), "allocation"), last.order, SendPathCaller(last).value_or(""));
+  std::string text = fmt::format("the {} cannot send, as {} of order {} failed in {}()",
+                                 witness.guest, Counted(witness.failures.size(), "allocation"),
+                                 last.order, SendPathCaller(last).value_or(""));
   if (witness.state.HasBlock(last.order)) {
     return text;
   }
@@ -40,20 +41,25 @@ std::string NoBlock(const Witness& witness, const Trial& trial) {
   if (const double after = witness.time - trial.pressure.to; trial.pressure.to > 0 && after > 0) {
     text += fmt::format(", even {:.0f} s after the pressure", after);
     if (witness.state.unwritten > 0) {
-      text += fmt::format(", while {} of dirty and writeback pages, which cannot move, wait for those very sends",
-                          FormatSize(witness.state.unwritten));
+      text += fmt::format(
+          ", while {} of dirty and writeback pages, which cannot move, wait for those very sends",
+          FormatSize(witness.state.unwritten));
     }
   }
   return text;
 }
 
 std::string NoReassembly(const Witness& witness, const Trial& trial) {
-  const int64_t lost = trial.Growth(witness.guest + ".IpReasmFails") + trial.Growth(witness.guest + ".Ip6ReasmFails");
-  return lost == 0 ? "" : fmt::format("the {} failed {} times to reassemble a datagram", witness.guest, lost);
+  const int64_t lost = trial.Growth(witness.guest + ".IpReasmFails") +
+                       trial.Growth(witness.guest + ".Ip6ReasmFails");
+  return lost == 0
+             ? ""
+             : fmt::format("the {} failed {} times to reassemble a datagram", witness.guest, lost);
 }
 
 std::string BrokenQp(const Witness& witness, const Trial& /*trial*/) {
-  return witness.state.broken_qp ? fmt::format("a queue pair of the {} is in error", witness.guest) : "";
+  return witness.state.broken_qp ? fmt::format("a queue pair of the {} is in error", witness.guest)
+                                 : "";
 }
 
 // Each gives what follows from any cause.
@@ -61,11 +67,14 @@ std::string BrokenQp(const Witness& witness, const Trial& /*trial*/) {
 std::string TcpWaits(const Witness& witness, const Trial& /*trial*/) {
   const TcpState& tcp = witness.state.tcp;
   if (tcp.window_closed) {
-    return fmt::format("the {}'s TCP holds {} for a closed window", witness.guest, FormatSize(tcp.unacknowledged));
+    return fmt::format("the {}'s TCP holds {} for a closed window", witness.guest,
+                       FormatSize(tcp.unacknowledged));
   }
-  return tcp.retransmissions == 0 ? ""
-             : fmt::format("the {}'s TCP holds {} and, after {}, waits {:.1f} s for the next", witness.guest,
-                           FormatSize(tcp.unacknowledged), Counted(tcp.retransmissions, "timeout"), tcp.next_try);
+  return tcp.retransmissions == 0
+             ? ""
+             : fmt::format("the {}'s TCP holds {} and, after {}, waits {:.1f} s for the next",
+                           witness.guest, FormatSize(tcp.unacknowledged),
+                           Counted(tcp.retransmissions, "timeout"), tcp.next_try);
 }
 
 std::string RpcsWait(const Witness& witness, const Trial& /*trial*/) {
@@ -78,7 +87,8 @@ std::string TaskWaits(const Witness& witness, const Trial& /*trial*/) {
   return task.empty() ? "" : fmt::format("the {} has a blocked task, {}", witness.guest, task);
 }
 
-std::string FirstOf(std::initializer_list<StallCause> causes, const std::vector<Witness>& witnesses, const Trial& trial) {
+std::string FirstOf(std::initializer_list<StallCause> causes, const std::vector<Witness>& witnesses,
+                    const Trial& trial) {
   for (const StallCause cause : causes) {
     for (const Witness& witness : witnesses) {
       if (std::string text = cause(witness, trial); !text.empty()) {
@@ -93,14 +103,16 @@ std::string Explain(const std::vector<Witness>& witnesses, const Trial& trial) {
   const std::string cause = FirstOf({NoCarrier, NoBlock, NoReassembly, BrokenQp}, witnesses, trial);
   const std::string effect = FirstOf({TcpWaits, RpcsWait, TaskWaits}, witnesses, trial);
   if (cause.empty()) {
-    return effect.empty() ? "the guests show no cause" : effect + ", and no allocation failed on the send path";
+    return effect.empty() ? "the guests show no cause"
+                          : effect + ", and no allocation failed on the send path";
   }
   return effect.empty() ? cause : cause + "; " + effect;
 }
 
 }  // namespace
 
-void AddStall(const Scenario& scenario, const std::vector<Event>& events, const std::map<std::string, Trace>& traces, Trial& trial) {
+void AddStall(const Scenario& scenario, const std::vector<Event>& events,
+              const std::map<std::string, Trace>& traces, Trial& trial) {
   Stall stall;
   for (const auto& [event, idle] : EventsOf<event::Idle>(events)) {
     if (idle->ended - idle->began >= stall.ended - stall.began) {
@@ -108,7 +120,8 @@ void AddStall(const Scenario& scenario, const std::vector<Event>& events, const 
     }
   }
   trial.pressure.longest_stall = stall.ended - stall.began;
-  if (trial.pressure.longest_stall < scenario.workload.stall_seconds && EventsOf<event::Hung>(events).empty()) {
+  if (trial.pressure.longest_stall < scenario.workload.stall_seconds &&
+      EventsOf<event::Hung>(events).empty()) {
     return;
   }
 
@@ -118,13 +131,15 @@ void AddStall(const Scenario& scenario, const std::vector<Event>& events, const 
   for (const Event& event : events) {
     if (const auto* idle = std::get_if<event::Idle>(&event.what)) {
       idle_since = idle->began;
-    } else if (const auto* captured = std::get_if<event::Captured>(&event.what); captured != nullptr && idle_since == stall.began) {
+    } else if (const auto* captured = std::get_if<event::Captured>(&event.what);
+               captured != nullptr && idle_since == stall.began) {
       captures[event.guest] = {event.time, captured};
     }
   }
   std::vector<Witness> witnesses;
   for (const auto& [guest, capture] : captures) {
-    Witness& witness = witnesses.emplace_back(Witness{guest, ParseGuestState(capture.second->state), capture.first});
+    Witness& witness = witnesses.emplace_back(
+        Witness{guest, ParseGuestState(capture.second->state), capture.first});
     for (const auto& [heading, text] : capture.second->state) {
       if (!text.empty()) {
         stall.state[fmt::format("{}: {}", guest, heading)] = text;
@@ -132,7 +147,8 @@ void AddStall(const Scenario& scenario, const std::vector<Event>& events, const 
     }
     if (const auto trace = traces.find(guest); trace != traces.end()) {
       for (const FailedAllocation& failure : trace->second.failed_allocations) {
-        if (failure.time >= stall.began - kLead && failure.time <= stall.ended && SendPathCaller(failure)) {
+        if (failure.time >= stall.began - kLead && failure.time <= stall.ended &&
+            SendPathCaller(failure)) {
           witness.failures.push_back(&failure);
         }
       }

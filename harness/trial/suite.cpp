@@ -32,9 +32,9 @@ std::string RunInGuest(const SuiteSpec& spec, const Machine& usual, const fs::pa
   const TempDir sockets;
   Snapshot booted = snapshot && Snapshot::Suits(machine) ? Snapshot(machine, "suite") : Snapshot();
   QemuGuest guest(booted.Restored({.name = "suite",
-                               .machine = machine,
-                               .sockets = sockets.path(),
-                               .console_log = fs::absolute(log)}));
+                                   .machine = machine,
+                                   .sockets = sockets.path(),
+                                   .console_log = fs::absolute(log)}));
   booted.Save({&guest});
   std::string ktap =
       RunTarget(guest, spec, Seconds(spec.timeout * (machine.debug ? kDebugSlowdown : 1)));
@@ -51,8 +51,8 @@ CaseStatus StatusOf(const KtapCase& test) {
 
 }  // namespace
 
-Suite RunSuite(Suite suite, const SuiteSpec& spec, const VariantResult& variant, const Machine& machine,
-               const fs::path& run_dir, bool snapshot) {
+Suite RunSuite(Suite suite, const SuiteSpec& spec, const VariantResult& variant,
+               const Machine& machine, const fs::path& run_dir, bool snapshot) {
   const Stopwatch clock;
   const fs::path log = run_dir / suite.console;
   fs::create_directories(log.parent_path());
@@ -68,7 +68,8 @@ Suite RunSuite(Suite suite, const SuiteSpec& spec, const VariantResult& variant,
     ThrowIfInterrupted();
     suite.error = error.what();
   }
-  if (const auto reports = FindKernelReports(fs::exists(log) ? ReadFile(log) : ""); !reports.empty()) {
+  if (const auto reports = FindKernelReports(fs::exists(log) ? ReadFile(log) : "");
+      !reports.empty()) {
     suite.oops = DecodeStacks(reports[0].text, machine.vmlinux);
   }
   suite.seconds = clock.Elapsed().count();

@@ -15,7 +15,8 @@ namespace fraglab {
 namespace {
 
 // None where the start is what is tested, or a disk would have to be saved too.
-Snapshot SnapshotFor(const Scenario& scenario, const Machine& machine, const TestbedOptions& options) {
+Snapshot SnapshotFor(const Scenario& scenario, const Machine& machine,
+                     const TestbedOptions& options) {
   if (!options.snapshot || !Snapshot::Suits(machine) || scenario.link.late != Late::kNothing ||
       !scenario.mount.wait || scenario.exported.fs != ExportFs::kTmpfs) {
     return {};
@@ -26,7 +27,8 @@ Snapshot SnapshotFor(const Scenario& scenario, const Machine& machine, const Tes
     return std::ranges::none_of(std::array{"memory", "link.", "export.", "mount.", "sysctl."},
                                 [&](const char* part) { return item.first.starts_with(part); });
   });
-  return {machine, fmt::format("{} {}", options.interactive ? Name(*options.interactive) : "", settings)};
+  return {machine,
+          fmt::format("{} {}", options.interactive ? Name(*options.interactive) : "", settings)};
 }
 
 }  // namespace
@@ -39,8 +41,12 @@ Machine MachineFor(const Bootable& variant, const Scenario& scenario) {
   return machine;
 }
 
-Testbed::Testbed(const Scenario& scenario, const Machine& machine, const fs::path& log_dir, RealClock& clock, const TestbedOptions& options)
-    : scenario_(scenario), clock_(clock), snapshot_(SnapshotFor(scenario, machine, options)), topology_(clock) {
+Testbed::Testbed(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
+                 RealClock& clock, const TestbedOptions& options)
+    : scenario_(scenario),
+      clock_(clock),
+      snapshot_(SnapshotFor(scenario, machine, options)),
+      topology_(clock) {
   clock.Advance(-clock.Now());
   for (const Role role : {Role::kServer, Role::kClient}) {
     const std::string name(Name(role));
@@ -77,7 +83,10 @@ event::Up Testbed::BringUp() {
     return up_;
   }
   StartServices();
-  snapshot_.Save({&server(), &client()}, TrialJson({.link = up_.link, .mount = up_.mount, .seconds = clock_.Now().count(), .boot = up_.boot}));
+  snapshot_.Save({&server(), &client()}, TrialJson({.link = up_.link,
+                                                    .mount = up_.mount,
+                                                    .seconds = clock_.Now().count(),
+                                                    .boot = up_.boot}));
   return up_;
 }
 
@@ -87,7 +96,8 @@ void Testbed::StartServices() {
   auto nfs_ready = std::async(std::launch::async, [&, server_ready] {
                      // nfsd waits a second for nfsdcld, in which the link can come up. But it is to
                      // see the server's sysctls, and for RDMA its adapter.
-                     if (scenario_.sysctls.contains(Role::kServer) || scenario_.mount.proto == Transport::kRdma) {
+                     if (scenario_.sysctls.contains(Role::kServer) ||
+                         scenario_.mount.proto == Transport::kRdma) {
                        server_ready.get();
                      }
                      StartNfsServer(server(), scenario_);

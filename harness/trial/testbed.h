@@ -15,15 +15,15 @@ Machine MachineFor(const Bootable& variant, const Scenario& scenario);
 struct TestbedOptions {
   std::optional<Role> interactive;  // the guest that gets the user's terminal
   std::optional<Role> debugged;     // the guest that gdb may attach to
-  bool snapshot = false;            // where the scenario allows it, start from one or else leave one
+  bool snapshot = false;  // where the scenario allows it, start from one or else leave one
 };
 
 // A server and a client in QEMU, joined by a cable. Destruction ends both.
 class Testbed {
  public:
   // Console logs go to `log_dir`. `clock` is set to the time since the guests were started.
-  Testbed(const Scenario& scenario, const Machine& machine, const fs::path& log_dir, RealClock& clock,
-          const TestbedOptions& options = {});
+  Testbed(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
+          RealClock& clock, const TestbedOptions& options = {});
 
   // Brings up the link and NFS as the scenario says.
   event::Up BringUp();

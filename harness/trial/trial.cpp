@@ -18,7 +18,8 @@ namespace {
 // In all guests at once.
 void ForEachGuest(const Topology& guests, const std::function<void(size_t index, Role)>& work) {
   const size_t count = guests.end() - guests.begin();
-  RunParallel(count, [&](size_t i) { work(i, guests.begin()[static_cast<ptrdiff_t>(i)].role); }, count);
+  RunParallel(
+      count, [&](size_t i) { work(i, guests.begin()[static_cast<ptrdiff_t>(i)].role); }, count);
 }
 
 void Exercise(Testbed& testbed, const TrialContext& trial) {
@@ -33,13 +34,15 @@ void Exercise(Testbed& testbed, const TrialContext& trial) {
   for (const std::string& text : SettingsNotInForce(trial.scenario, trial.guests, up.mount)) {
     trial.log.Add("", event::Unmet{text});
   }
-  RunSchedule(trial, [&] { ForEachGuest(trial.guests, [&](size_t i, Role) { observers[i]->Finish(); }); });
+  RunSchedule(trial,
+              [&] { ForEachGuest(trial.guests, [&](size_t i, Role) { observers[i]->Finish(); }); });
   testbed.ScanForLeaks();
 }
 
 }  // namespace
 
-Trial RunTrial(Trial trial, const Scenario& scenario, const Machine& machine, const fs::path& run_dir, bool snapshot) {
+Trial RunTrial(Trial trial, const Scenario& scenario, const Machine& machine,
+               const fs::path& run_dir, bool snapshot) {
   const Stopwatch took;
   const fs::path logs = fs::path("consoles") / trial.id;
   trial.events = fs::path("trials") / (trial.id + ".events.jsonl");
@@ -60,7 +63,9 @@ Trial RunTrial(Trial trial, const Scenario& scenario, const Machine& machine, co
     if (const fs::path console = logs / (guest + ".log"); fs::exists(run_dir / console)) {
       trial.consoles.push_back(console);
       for (const KernelReport& report : FindKernelReports(ReadFile(run_dir / console))) {
-        log.Add(guest, event::KernelReported{report.title, Signature(report), DecodeStacks(report.text, machine.vmlinux), report.hung_task});
+        log.Add(guest, event::KernelReported{report.title, Signature(report),
+                                             DecodeStacks(report.text, machine.vmlinux),
+                                             report.hung_task});
       }
     }
   }

@@ -155,7 +155,7 @@ std::string Check(const Command& command, std::string_view input) {
   Output output = Capture(command, input);
   if (output.status != 0) {
     throw HarnessError(fmt::format("`{}` failed with status {}: {}", ShellWords(command.argv),
-                                 output.status, Continued(output.err)));
+                                   output.status, Continued(output.err)));
   }
   return std::move(output.out);
 }

@@ -145,7 +145,8 @@ std::optional<double> ParseSeconds(std::string_view text) {
   std::string name(Trim({rest, word.end()}));
   std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
   const auto unit = units.find(name);
-  return error == std::errc() && unit != units.end() ? std::optional(number * unit->second) : std::nullopt;
+  return error == std::errc() && unit != units.end() ? std::optional(number * unit->second)
+                                                     : std::nullopt;
 }
 
 Seconds ParseDuration(std::string_view text) {

@@ -12,7 +12,8 @@ namespace {
 
 // A failure without its evidence may be a busy host's doing. A crash is the kernel's in any case.
 Outcome Counting(const Trial& trial) {
-  return IsFailure(trial.outcome) && !trial.missing_evidence.empty() ? Outcome::kNotExercised : trial.outcome;
+  return IsFailure(trial.outcome) && !trial.missing_evidence.empty() ? Outcome::kNotExercised
+                                                                     : trial.outcome;
 }
 
 uint64_t Count(const std::vector<Trial>& trials, Outcome outcome) {
@@ -24,7 +25,9 @@ uint64_t Count(const std::vector<Trial>& trials, Outcome outcome) {
 bool Bisection::IsBad(const Trial& trial) const {
   return std::ranges::any_of(bad, [&](Outcome outcome) {
     // The first of a trial's findings may be graver, as a warning is than the loss that follows it.
-    const bool shown = trial.outcome == outcome || (trial.outcome == Outcome::kCrashed && outcome == Outcome::kCorrupt && trial.Shows(outcome));
+    const bool shown =
+        trial.outcome == outcome || (trial.outcome == Outcome::kCrashed &&
+                                     outcome == Outcome::kCorrupt && trial.Shows(outcome));
     return shown && (outcome == Outcome::kCrashed || trial.missing_evidence.empty());
   });
 }

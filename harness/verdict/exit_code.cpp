@@ -6,7 +6,8 @@
 namespace fraglab {
 
 ExitCode ExitCodeOf(Verdict verdict) {
-  if (verdict == Verdict::kFixed || verdict == Verdict::kAsExpected || verdict == Verdict::kNoWorse) {
+  if (verdict == Verdict::kFixed || verdict == Verdict::kAsExpected ||
+      verdict == Verdict::kNoWorse) {
     return ExitCode::kOk;
   }
   return verdict == Verdict::kInconclusive ? ExitCode::kInconclusive : ExitCode::kFinding;
@@ -42,7 +43,8 @@ ExitCode ExitCodeOf(const Run& run) {
       codes.insert(ExitCode::kInconclusive);
     }
   }
-  for (const ExitCode code : {ExitCode::kFinding, ExitCode::kHarnessError, ExitCode::kInconclusive}) {
+  for (const ExitCode code :
+       {ExitCode::kFinding, ExitCode::kHarnessError, ExitCode::kInconclusive}) {
     if (codes.contains(code)) {
       return code;
     }

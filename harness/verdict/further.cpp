@@ -87,8 +87,8 @@ std::optional<Ruling> RuleOnStableMtu(std::span<const Tally> tallies) {
       return Ruling{Verdict::kInconclusive, "A search did not finish on " + tally.variant};
     }
     const auto [least, most] = std::ranges::minmax(found);
-    results.push_back(fmt::format("{}{} on {}", *least,
-                                  least == most ? "" : fmt::format(" to {}", *most), tally.variant));
+    results.push_back(fmt::format(
+        "{}{} on {}", *least, least == most ? "" : fmt::format(" to {}", *most), tally.variant));
     const std::string expected = tally.Setting("expect.stable_mtu." + tally.variant);
     if (!expected.empty() &&
         (*least < ParseMtuRange(expected).low || *most > ParseMtuRange(expected).high)) {

@@ -9,14 +9,16 @@ namespace {
 double LogChoose(uint64_t n, uint64_t k) {
   const auto log_factorial = [](uint64_t x) {
     int sign = 0;
-    return ::lgamma_r(static_cast<double>(x) + 1, &sign); };
+    return ::lgamma_r(static_cast<double>(x) + 1, &sign);
+  };
   return log_factorial(n) - log_factorial(k) - log_factorial(n - k);
 }
 
 // That `in_first` of all the failures fall to `first`, if the rates are equal.
 double ChanceOfSplit(const Rate& first, const Rate& second, uint64_t in_first) {
   const uint64_t failures = first.failures + second.failures;
-  return std::exp(LogChoose(first.trials, in_first) + LogChoose(second.trials, failures - in_first) -
+  return std::exp(LogChoose(first.trials, in_first) +
+                  LogChoose(second.trials, failures - in_first) -
                   LogChoose(first.trials + second.trials, failures));
 }
 
@@ -49,7 +51,8 @@ double ChanceOfDifference(const Rate& first, const Rate& second) {
 
 double ChanceOfMoreFailures(const Rate& first, const Rate& second) {
   double sum = 0;
-  for (uint64_t k = first.failures; k <= std::min(first.failures + second.failures, first.trials); ++k) {
+  for (uint64_t k = first.failures; k <= std::min(first.failures + second.failures, first.trials);
+       ++k) {
     sum += ChanceOfSplit(first, second, k);
   }
   // To twelve places, so that 3 of 3 against 0 of 3 is 0.05 and not a hair more.

@@ -48,8 +48,9 @@ Rate Tally::FailureRate() const {
 
 std::string Tally::Outcomes() const {
   std::string text;
-  for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kFailed, Outcome::kCrashed,
-                                Outcome::kClean, Outcome::kNotExercised, Outcome::kError}) {
+  for (const Outcome outcome :
+       {Outcome::kCorrupt, Outcome::kStalled, Outcome::kFailed, Outcome::kCrashed, Outcome::kClean,
+        Outcome::kNotExercised, Outcome::kError}) {
     if (const uint64_t count = Count(outcome)) {
       text += fmt::format("{}{} {}", text.empty() ? "" : ", ", count, Name(outcome));
     }
@@ -58,7 +59,7 @@ std::string Tally::Outcomes() const {
 }
 
 std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
-                          const ScenarioResult& part) {
+                             const ScenarioResult& part) {
   const std::string case_name = &part == &scenario ? "" : part.name;
   // A shard answers only for the trials that fell to it.
   const bool whole = run.night.shards == 1;
@@ -86,7 +87,8 @@ std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
     tallies.push_back(std::move(tally));
   }
   std::ranges::sort(tallies, {}, [](const Tally& tally) {
-    return std::tuple(tally.role() != VariantRole::kBaseline, tally.role() != VariantRole::kCandidate, tally.variant);
+    return std::tuple(tally.role() != VariantRole::kBaseline,
+                      tally.role() != VariantRole::kCandidate, tally.variant);
   });
   return tallies;
 }

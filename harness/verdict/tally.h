@@ -39,12 +39,12 @@ struct Tally {
   std::string Outcomes() const;
 };
 
-// Case by case: the baseline, the candidate, then the rest by name. A variant that was built and has an
-// expectation is there even if none of its trials ran.
+// Case by case: the baseline, the candidate, then the rest by name. A variant that was built and
+// has an expectation is there even if none of its trials ran.
 std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario);
 // Those of one of its cases.
 std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
-                          const ScenarioResult& part);
+                             const ScenarioResult& part);
 
 // Crashed trials, by signature.
 std::map<std::string, std::vector<const Trial*>> Crashes(const Run& run);

@@ -117,8 +117,8 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
               fmt::format("{}, {}: {}", scenario.name, tally.Label(), Name(outcome)));
         }
       }
-      night.tallies[scenario.name + ", " + tally.Label()] = {tally.FailureRate(),
-                                                          tally.expect && IsFailure(*tally.expect)};
+      night.tallies[scenario.name + ", " + tally.Label()] = {
+          tally.FailureRate(), tally.expect && IsFailure(*tally.expect)};
       // Or data loss could hide among expected stalls.
       if (const uint64_t lost = tally.Count(Outcome::kCorrupt);
           lost > 0 && tally.expect == Outcome::kStalled) {
@@ -128,9 +128,12 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
     }
   }
   for (const Suite& suite : run.suites) {
-    const std::string name = fmt::format("suite {}{}{}, {}", suite.name, suite.kernel.empty() ? "" : "@", suite.kernel, suite.variant);
+    const std::string name =
+        fmt::format("suite {}{}{}, {}", suite.name, suite.kernel.empty() ? "" : "@", suite.kernel,
+                    suite.variant);
     const ExitCode code = ExitCodeOf(suite);
-    night.tallies[name].rate = {code == ExitCode::kFinding ? 1U : 0U, code == ExitCode::kFinding || code == ExitCode::kOk ? 1U : 0U};
+    night.tallies[name].rate = {code == ExitCode::kFinding ? 1U : 0U,
+                                code == ExitCode::kFinding || code == ExitCode::kOk ? 1U : 0U};
     if (code == ExitCode::kFinding) {
       night.findings.insert(name);
     }

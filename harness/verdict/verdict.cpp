@@ -21,7 +21,8 @@ std::string Account(const Tally& tally) {
     return tally.variant + " ran no trial";
   }
   return fmt::format("{} had {} out of {} ({} lost, {})", tally.variant, tally.Outcomes(),
-                     Counted(tally.trials.size(), "trial"), FormatSize(tally.Sum(&Trial::lost_bytes)),
+                     Counted(tally.trials.size(), "trial"),
+                     FormatSize(tally.Sum(&Trial::lost_bytes)),
                      Counted(tally.Sum(&Trial::allocation_failures), "failed allocation"));
 }
 
@@ -60,12 +61,14 @@ bool MayBeFixed(const Tally& tally) {
 
 // Provoking a failure is a matter of chance, so one is enough to meet an expectation of it.
 bool Contradicts(const Tally& tally, Outcome expect) {
-  for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kFailed, Outcome::kCrashed}) {
+  for (const Outcome outcome :
+       {Outcome::kCorrupt, Outcome::kStalled, Outcome::kFailed, Outcome::kCrashed}) {
     if (!Meets(outcome, expect) && tally.Count(outcome) > 0) {
       return true;
     }
   }
-  return expect != Outcome::kClean && !MayBeFixed(tally) && tally.AllClean() && Gap(tally, false).empty();
+  return expect != Outcome::kClean && !MayBeFixed(tally) && tally.AllClean() &&
+         Gap(tally, false).empty();
 }
 
 Ruling AgainstExpectations(std::span<const Tally> tallies) {
@@ -91,7 +94,8 @@ bool HasComparison(std::span<const Tally> tallies) {
 }
 
 bool BothHold(const Tally& baseline, const Tally& candidate) {
-  return MayBeFixed(baseline) && baseline.AllClean() && candidate.AllClean() && Gap(baseline, true).empty() && Gap(candidate, true).empty();
+  return MayBeFixed(baseline) && baseline.AllClean() && candidate.AllClean() &&
+         Gap(baseline, true).empty() && Gap(candidate, true).empty();
 }
 
 double PValue(const Tally& baseline, const Tally& candidate) {
@@ -117,18 +121,25 @@ Ruling Compare(const Tally& baseline, const Tally& candidate, double significanc
     return {Verdict::kNoWorse, "Both are clean under the same memory pressure"};
   }
   if (baseline.Failures() == 0) {
-    return {Verdict::kInconclusive, "The baseline never failed, so there was nothing to fix", baseline.FailureRate().trials < kPatience};
+    return {Verdict::kInconclusive, "The baseline never failed, so there was nothing to fix",
+            baseline.FailureRate().trials < kPatience};
   }
   if (const double p = PValue(baseline, candidate); p > significance) {
-    return {Verdict::kInconclusive,
-            fmt::format("The baseline failed too seldom to rule out chance (p = {:.2g}, and a fix needs {})", p, significance), true};
+    return {
+        Verdict::kInconclusive,
+        fmt::format(
+            "The baseline failed too seldom to rule out chance (p = {:.2g}, and a fix needs {})", p,
+            significance),
+        true};
   }
   return {Verdict::kFixed, "The series fixes the failure under the same memory pressure"};
 }
 
 // A shard has too few of the trials to do more than hint.
 double SignificanceIn(const Run& run, const ScenarioResult& part) {
-  return run.night.shards > 1 ? 1 : part.significance > 0 ? part.significance : SignificanceFor(part.planned_trials);
+  return run.night.shards > 1    ? 1
+         : part.significance > 0 ? part.significance
+                                 : SignificanceFor(part.planned_trials);
 }
 
 Ruling RulingOn(std::span<const Tally> tallies, double significance) {
@@ -138,14 +149,16 @@ Ruling RulingOn(std::span<const Tally> tallies, double significance) {
   if (std::ranges::none_of(tallies, [](const Tally& tally) { return tally.expect.has_value(); })) {
     return {Verdict::kInconclusive, "The scenario expects nothing of the variants that ran"};
   }
-  if (!HasComparison(tallies) || (tallies[0].expect == Outcome::kClean && !BothHold(tallies[0], tallies[1]))) {
+  if (!HasComparison(tallies) ||
+      (tallies[0].expect == Outcome::kClean && !BothHold(tallies[0], tallies[1]))) {
     return AgainstExpectations(tallies);
   }
   const Ruling ruling = Compare(tallies[0], tallies[1], significance);
   // The other variants are controls: one that misbehaves puts the comparison in doubt.
   const Ruling controls = AgainstExpectations(tallies.subspan(2));
   return ExitCodeOf(ruling.verdict) == ExitCode::kOk && controls.verdict != Verdict::kAsExpected
-             ? Ruling{Verdict::kInconclusive, controls.why} : ruling;
+             ? Ruling{Verdict::kInconclusive, controls.why}
+             : ruling;
 }
 
 bool Vouches(Verdict verdict) {
@@ -154,8 +167,12 @@ bool Vouches(Verdict verdict) {
 
 // What a green comparison has not shown.
 std::string Caveats(const ScenarioResult& part) {
-  return fmt::format("{}{}",
-      part.rate_not_ruled_out ? fmt::format(" A failure rate of up to {:.0f}% with the series is not ruled out, at 95% confidence.", 100 * *part.rate_not_ruled_out) : "",
+  return fmt::format(
+      "{}{}",
+      part.rate_not_ruled_out ? fmt::format(" A failure rate of up to {:.0f}% with the series is "
+                                            "not ruled out, at 95% confidence.",
+                                            100 * *part.rate_not_ruled_out)
+                              : "",
       part.weak ? " The verdict is weak: with so few trials it could be chance." : "");
 }
 
@@ -178,7 +195,9 @@ void JudgePart(const Run& run, std::span<const Tally> tallies, ScenarioResult& p
   }
   const bool compared = HasComparison(tallies);
   part.p_value = compared ? std::optional(PValue(tallies[0], tallies[1])) : std::nullopt;
-  part.rate_not_ruled_out = Vouches(part.verdict) ? std::optional(RateNotRuledOut(tallies[1].FailureRate().trials)) : std::nullopt;
+  part.rate_not_ruled_out = Vouches(part.verdict)
+                                ? std::optional(RateNotRuledOut(tallies[1].FailureRate().trials))
+                                : std::nullopt;
   // A budget can leave no-worse with fewer trials than were asked for.
   part.weak = Vouches(part.verdict) && (significance >= 1 || tallies[1].FailureRate().trials < 3);
   part.summary += "." + Caveats(part);

@@ -15,7 +15,8 @@ inline constexpr double kSequentialSignificance = 0.01;
 // And where the user has asked for so many. With 1 or 2 none is needed, and the verdict is weak.
 double SignificanceFor(uint64_t trials);
 
-// Whether the baseline and the candidate have done all that `fixed` needs, except to rule out chance.
+// Whether the baseline and the candidate have done all that `fixed` needs, except to rule out
+// chance.
 bool NeedsMoreTrials(const Run& run, const ScenarioResult& scenario, const ScenarioResult& part);
 
 // Whether a trial that ended so has met the expectation.

@@ -19,7 +19,7 @@ submits() {
 # merges STATUS: the last job, on a night that follows a good one.
 merges() {
 	cp -r "$project/harness/tests/fixtures/night-format-1" nights/before
-	exits "$1" "$project/scripts/slurm-nightly" --step-merge "$project/build/fraglab" "$PWD/nights/tonight"
+	exits "$1" "$project/scripts/slurm-nightly" --step-merge "$project/build/fraglab" "$PWD/nights/tonight" plan-format-1.toml
 }
 
 test_each_job_asks_for_cpus_and_memory() {
@@ -42,7 +42,7 @@ test_the_index_shows_a_night_whose_build_failed() {
 	mkdir -p nights/tonight/logs
 	merges 2
 	says 'no shard ran'
-	grep tonight nights/index.html
+	grep 'no shard could be merged' nights/index.html
 }
 
 test_the_index_shows_a_night_that_cannot_be_merged() {

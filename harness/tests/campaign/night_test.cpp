@@ -1,14 +1,14 @@
 // Nights, shards and merges, with a formula in the place of guests.
 
-#include "campaign/night.h"
-
 #include <atomic>
 
 #include "campaign/history.h"
 #include "campaign/merge.h"
+#include "campaign/workers.h"
 #include "report/formats.h"
 #include "result/json.h"
 #include "scenario/load.h"
+#include "spec/kinds.h"
 #include "tests/util/errors.h"
 #include "verdict/verdict.h"
 
@@ -29,33 +29,42 @@ class Nights : public testing::Test {
     fraglab::Run run{.started = name,
                      .seed = seed_,
                      .night = {.plan = "demo", .shard = shard, .shards = shards, .rounds = 3}};
-    const std::vector<Bootable> variants = {{{.variant = "stock", .key = "s"}},
-                                            {{.variant = "patched", .key = key_}}};
-    Announce(variants, "", run);
-    std::vector<Slot> slots;
-    for (const char* scenario : {"sparse-write", "datagram-mode", "mtu-sweep"}) {
-      const Subject subject{LoadScenario(scenario)};
-      Announce(subject, run.night.rounds, run);
-      std::ranges::move(SlotsOf(subject, variants), std::back_inserter(slots));
+    Plan plan{.kernels = {{}}, .suites = suites_};
+    for (const std::string& scenario : scenarios_) {
+      plan.Add(LoadScenario(scenario), {}, rounds_);
     }
+    const Work work =
+        WorkOf(plan,
+               {{{{.variant = "stock", .key = "s", .role = VariantRole::kBaseline}},
+                 {{.variant = "patched", .key = key_, .role = VariantRole::kCandidate}}}},
+               "fraglab", run);
     if (fs::exists(Dir(name) / "run.json")) {
-      run.trials = LoadNight(Dir(name)).trials;
+      const fraglab::Run earlier = LoadLedger(Dir(name));
+      run.trials = earlier.trials;
+      run.suites = earlier.suites;
     }
     Ledger ledger(run, Dir(name));
-    const auto model = [&](const Slot&, Trial trial, const Scenario& scenario) {
+    const auto suite = [](const SuiteOnVariant& entry) {
+      Suite passed = entry.identity;
+      passed.cases = {{"a", CaseStatus::kPass}};
+      return passed;
+    };
+    const auto model = [&](const CaseOnVariant&, Trial trial, const Scenario& scenario) {
       if (++ran_ > dies_after_) {
         throw HarnessError("no space");
       }
-      const bool pressed = scenario.pressure.kind != "none";
-      const bool fails = pressed && trial.variant == "stock" && scenario.link.mtu > cliff_;
+      const bool pressed = scenario.pressure.kind->applied;
+      const bool fails = pressed && trial.variant == "stock" && scenario.link.mtu > cliff_ &&
+                         trial.round % fails_every_ == 0;
       trial.outcome = fails ? Outcome::kCorrupt : Outcome::kClean;
       trial.pressure.exhausted = pressed;
       trial.link.mtu = scenario.link.mtu;
       trial.timeline = {{.time = 1}};
       return trial;
     };
-    const bool spent = RunRounds(slots, {run.night, seed_, 2, budget_}, model, ledger);
-    return ledger.Close(true, spent);
+    const bool spent = RunWork(work, {2, budget_, decided_}, {model, suite}, ledger);
+    return ledger.Close(spent ? Ending::kBudgetSpent : Ending::kComplete,
+                        work.suites.size() / shards);
   }
 
   fraglab::Run Merge(const std::vector<fs::path>& shards) {
@@ -72,6 +81,11 @@ class Nights : public testing::Test {
   }
 
   TempDir scratch_;
+  std::vector<std::string> scenarios_ = {"sparse-write", "datagram-mode", "mtu-sweep"};
+  std::vector<SuiteSpec> suites_ = {{.name = "demo"}};
+  Rounds rounds_ = Rounds::Asked(3);
+  std::function<bool(const fraglab::Run&)> decided_;
+  uint64_t fails_every_ = 1;
   uint64_t seed_ = 7;
   std::string key_ = "p";
   int cliff_ = kCliff;
@@ -157,7 +171,8 @@ TEST_F(Nights, OnlyTheFirstTrialOfAKindStaysWhole) {
   EXPECT_EQ(LoadTrial(Dir("night") / run.trials.back().details).timeline.size(), 1);
 }
 
-TEST_F(Nights, ASpentBudgetIsGreenOnlyAfterAWholeRound) {
+TEST_F(Nights, ASpentBudgetIsGreenOnlyWithEnoughRoundsAndAllSuites) {
+  suites_.clear();
   budget_ = Seconds(0);
   EXPECT_EQ(ExitCodeOf(Sit("night")), ExitCode::kInconclusive);
   budget_.reset();
@@ -171,7 +186,36 @@ TEST_F(Nights, ASpentBudgetIsGreenOnlyAfterAWholeRound) {
   const fraglab::Run run = Sit("night");
   EXPECT_TRUE(run.night.budget_spent);
   EXPECT_EQ(run.scenarios.at(0).planned_trials, 1);
-  EXPECT_EQ(ExitCodeOf(run), ExitCode::kOk);
+  EXPECT_EQ(ExitCodeOf(run), ExitCode::kInconclusive) << "three were asked for";
+  rounds_ = Rounds::Asked(2);
+  EXPECT_EQ(ExitCodeOf(Sit("night")), ExitCode::kOk);
+  suites_ = {{.name = "demo"}};
+  EXPECT_EQ(ExitCodeOf(Sit("night")), ExitCode::kInconclusive);
+}
+
+TEST_F(Nights, RoundsAreAddedUntilChanceIsRuledOut) {
+  scenarios_ = {"sparse-write"};
+  rounds_ = {};
+  const auto sit = [&](uint64_t every) {
+    fails_every_ = every;
+    const ScenarioResult result = Sit(std::to_string(every)).scenarios.at(0);
+    return std::pair(result.verdict, result.planned_trials);
+  };
+  EXPECT_EQ(sit(1), std::pair(Verdict::kFixed, 5UL));
+  EXPECT_EQ(sit(2), std::pair(Verdict::kFixed, 12UL));
+  EXPECT_EQ(sit(5), std::pair(Verdict::kInconclusive, 30UL));
+  EXPECT_EQ(sit(99), std::pair(Verdict::kInconclusive, 10UL));
+  dies_after_ = ran_ + 15;
+  EXPECT_THROW(sit(3), Error);
+  dies_after_ = SIZE_MAX;
+  EXPECT_EQ(sit(3), std::pair(Verdict::kFixed, 18UL));
+}
+
+TEST_F(Nights, NothingStartsOnceItIsDecided) {
+  rounds_ = Rounds::Asked(50);
+  scenarios_ = {"sparse-write"};
+  decided_ = [](const fraglab::Run& run) { return run.trials.size() >= 3; };
+  EXPECT_THAT(Sit("night").trials.size(), testing::AnyOf(3, 4));
 }
 
 TEST_F(Nights, RetentionDeletesOnlyTheOldestNights) {
@@ -193,7 +237,7 @@ TEST_F(Nights, RetentionDeletesOnlyTheOldestNights) {
 }
 
 TEST(Night, ReadsFormat1) {
-  const fraglab::Run run = LoadNight(FIXTURES "/night-format-1");
+  const fraglab::Run run = LoadLedger(FIXTURES "/night-format-1");
   EXPECT_EQ(run.night.plan, "plan-format-1");
   EXPECT_EQ(run.trials.size(), 2);
   EXPECT_FALSE(LoadTrial(FIXTURES "/night-format-1/" + run.trials.back().details).timeline.empty());

@@ -1,5 +1,4 @@
-#include "campaign/plan.h"
-
+#include "campaign/plan_file.h"
 #include "tests/util/errors.h"
 
 namespace fraglab {
@@ -18,27 +17,39 @@ Plan Load(const std::string& text) {
 TEST(Plan, ReadsFormat1AndSkipsWhatIsImpossible) {
   const Plan plan = LoadPlan(FIXTURES "/plan-format-1.toml");
   std::vector<std::string> names;
-  names.reserve(plan.subjects.size());
-  for (const Subject& subject : plan.subjects) {
-    names.push_back(subject.scenario.name);
+  names.reserve(plan.experiments.size());
+  for (const Experiment& experiment : plan.experiments) {
+    names.push_back(experiment.scenario.name);
   }
   EXPECT_THAT(names, ElementsAre("sparse-write", "scenario-format-1", "nfsd-read-stall+v4",
                                  "sparse-write@linux", "scenario-format-1@linux",
                                  "nfsd-read-stall+v4@linux"));
   EXPECT_THAT(plan.skipped, ElementsAre(Pair("sparse-write+v4", HasSubstr("over UDP")),
                                         Pair("sparse-write+v4@linux", HasSubstr("over UDP"))));
-  EXPECT_EQ(plan.subjects.back().scenario.mount.version, "4.2");
-  EXPECT_EQ(plan.subjects.back().machines.kernels.source,
-            fs::path(FIXTURES).parent_path() / "linux");
-  EXPECT_EQ(plan.subjects.back().machines.kernels.fix_series, FIXTURES "/mine");
-  EXPECT_EQ(plan.rounds, 7);
+  EXPECT_EQ(plan.experiments.back().scenario.mount.version, NfsVersion::k42);
+  EXPECT_EQ(plan.kernels.back().request.source, fs::path(FIXTURES).parent_path() / "linux");
+  EXPECT_EQ(plan.kernels.back().request.fix_series, FIXTURES "/mine");
+  EXPECT_EQ(plan.experiments.back().rounds.least, 7);
   EXPECT_EQ(plan.budget, Seconds(5400));
   EXPECT_EQ(plan.keep, 3);
 }
 
 TEST(Plan, TheShippedOnesLoad) {
   EXPECT_THAT(LoadPlan("nightly").skipped, testing::IsEmpty());
-  EXPECT_EQ(LoadPlan("smoke").subjects.size(), 3);
+  EXPECT_EQ(LoadPlan("smoke").experiments.size(), 3);
+  for (const std::string& name : PlanNames()) {
+    EXPECT_GT(LoadPlan(name).experiments.at(0).rounds.most, 0) << name << " could be green by luck";
+  }
+}
+
+TEST(Plan, AnotherSeriesTakesThePlaceOfStock) {
+  const Plan plan =
+      Load("scenarios = 'sparse-write'\nagainst = 'v1'\nsuites = ['memfrag']\nkconfig = 'x'");
+  EXPECT_THAT(plan.Request(0).variants, ElementsAre("against", "patched"));
+  EXPECT_THAT(plan.experiments.at(0).scenario.expect,
+              ElementsAre(Pair("against", Outcome::kCorrupt), Pair("patched", Outcome::kClean)));
+  EXPECT_EQ(plan.suites.at(0).name, "memfrag");
+  EXPECT_EQ(plan.Request(0).kconfig.size(), 1);
 }
 
 TEST(Plan, TheFingerprintFollowsWhatRunsAndNotHowItIsSaved) {

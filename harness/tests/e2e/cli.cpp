@@ -123,5 +123,16 @@ TEST_F(Cli, AFullDiskIsExitCode4) {
   EXPECT_THAT(output.err, HasSubstr("No space left on device"));
 }
 
+TEST_F(Cli, CheckListsTrialsAndNamesEveryMistakeWithNoBuild) {
+  EXPECT_THAT(Said({"check"}, 0),
+              HasSubstr("nfsd-read-stall+v4.2: 5 trials (up to 30) on stock, patched"));
+  Given("a.toml", "link.mtu = 5");
+  Given("b.toml", "scenarios = ['sparse-write']\nseries = 'absent'");
+  EXPECT_THAT(Said({"check", "a.toml", "hard-mount", "b.toml", "--set", "link.sg=off"}, 2),
+              testing::AllOf(HasSubstr("a.toml:1"), HasSubstr("hard-mount: ok, 10 trials"),
+                             HasSubstr("no series")));
+  EXPECT_FALSE(fs::exists(dir() / "results"));
+}
+
 }  // namespace
 }  // namespace fraglab

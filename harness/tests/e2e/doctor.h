@@ -5,17 +5,17 @@
 #include <nlohmann/json.hpp>
 
 #include "kernel/cache.h"
-#include "trial/rig.h"
+#include "trial/testbed.h"
 
 namespace fraglab {
 
 class DoctorInGuests : public testing::Test {
  protected:
-  Rig& Boot(const Scenario& scenario, const std::string& variant = "stock") {
-    rig_.reset();
+  Testbed& Boot(const Scenario& scenario, const std::string& variant = "stock") {
+    testbed_.reset();
     scenario_ = scenario;
     const Bootable kernel = PrepareVariants({.kernels = {.variants = {variant}}}).at(0);
-    return rig_.emplace(scenario_, kernel.machine, logs_.path());
+    return testbed_.emplace(scenario_, kernel.machine, logs_.path(), clock_);
   }
 
   static nlohmann::json Diagnosis(Guest& guest) {
@@ -39,7 +39,8 @@ class DoctorInGuests : public testing::Test {
  private:
   CacheLock cache_;
   TempDir logs_;
-  std::optional<Rig> rig_;
+  RealClock clock_;
+  std::optional<Testbed> testbed_;
 };
 
 }  // namespace fraglab

@@ -1,11 +1,10 @@
 // Brings about each fault in real guests, and has doctor name it.
 
+#include "bringup/link.h"
+#include "bringup/nfs.h"
 #include "scenario/load.h"
 #include "tests/e2e/doctor.h"
 #include "tests/util/errors.h"
-#include "trial/link.h"
-#include "trial/nfs.h"
-#include "trial/pressure.h"
 
 namespace fraglab {
 namespace {
@@ -16,43 +15,44 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 TEST_F(DoctorInGuests, DatagramModeIsHealthyUntilTheExportIsAsync) {
-  Rig& rig = Boot({.link = {.mode = "datagram", .mtu = 2044}});
-  rig.BringUp();
-  rig.client().Run({"dd", "if=/dev/zero", "of=/mnt/file", "bs=1M", "count=4", "conv=fsync"});
-  EXPECT_THAT(Troubles(rig.client()), IsEmpty());
-  EXPECT_THAT(Troubles(rig.server()), IsEmpty());
-  EXPECT_THAT(Diagnosis(rig.server())["unchecked"].dump(), "[]");
+  Testbed& testbed = Boot({.link = {.mode = LinkMode::kDatagram, .mtu = 2044}});
+  testbed.BringUp();
+  testbed.client().Run({"dd", "if=/dev/zero", "of=/mnt/file", "bs=1M", "count=4", "conv=fsync"});
+  EXPECT_THAT(Troubles(testbed.client()), IsEmpty());
+  EXPECT_THAT(Troubles(testbed.server()), IsEmpty());
+  EXPECT_THAT(Diagnosis(testbed.server())["unchecked"].dump(), "[]");
 
-  rig.server().Run({"exportfs", "-o", "rw,async,fsid=1", "192.0.2.3:" + kExportDir});
-  EXPECT_THAT(Troubles(rig.server()), ElementsAre("async-export"));
+  testbed.server().Run({"exportfs", "-o", "rw,async,fsid=1", "192.0.2.3:" + kExportDir});
+  EXPECT_THAT(Troubles(testbed.server()), ElementsAre("async-export"));
 }
 
 TEST_F(DoctorInGuests, ASoftUdpMountWithoutSgAndThenFragmentedMemory) {
-  Rig& rig = Boot(LoadScenario("sparse-write"));
-  rig.BringUp();
-  EXPECT_THAT(Troubles(rig.client()), ElementsAre("exposed-holes", "soft-mount", "udp-mount"));
-  const nlohmann::json exposure = Diagnosis(rig.client())["exposures"].at(0);
+  Testbed& testbed = Boot(LoadScenario("sparse-write"));
+  testbed.BringUp();
+  EXPECT_THAT(Troubles(testbed.client()), ElementsAre("exposed-holes", "soft-mount", "udp-mount"));
+  const nlohmann::json exposure = Diagnosis(testbed.client())["exposures"].at(0);
   EXPECT_EQ(exposure["assumed"], false);
   EXPECT_GT(exposure["free_blocks"], 0);
 
-  const MemoryPressure pressure(rig, scenario_);
+  EventLog log(testbed.guests().clock());
+  scenario_.pressure.kind->apply({scenario_, testbed.guests(), log});
   // A block that comes free shows until the fragmenter's next sweep.
-  EXPECT_TRUE(rig.client().WaitUntil(
-      [&] { return std::ranges::count(Troubles(rig.client()), "memory-fragmented") > 0; },
+  EXPECT_TRUE(testbed.client().WaitUntil(
+      [&] { return std::ranges::count(Troubles(testbed.client()), "memory-fragmented") > 0; },
       Seconds(10)));
 
-  rig.client().Run({"ip", "route", "add", "192.0.2.1", "dev", "ib0", "mtu", "32400"});
-  EXPECT_EQ(Diagnosis(rig.client())["exposures"].at(0)["result"], "safe");
+  testbed.client().Run({"ip", "route", "add", "192.0.2.1", "dev", "ib0", "mtu", "32400"});
+  EXPECT_EQ(Diagnosis(testbed.client())["exposures"].at(0)["result"], "safe");
 }
 
 TEST_F(DoctorInGuests, EachStepOfALateBringUp) {
-  Rig& rig = Boot({.link = {.mode = "datagram", .mtu = 2044}});
-  Guest& client = rig.client();
+  Testbed& testbed = Boot({.link = {.mode = LinkMode::kDatagram, .mtu = 2044}});
+  Guest& client = testbed.client();
   client.Run({"modprobe", "ib_ipoib"});
   EXPECT_THAT(Troubles(client), ElementsAre("driver-missing"));
 
-  BringUpLink(client, scenario_.link);
-  BringUpLink(rig.server(), scenario_.link);
+  BringUpLink(client, Role::kClient, scenario_.link);
+  BringUpLink(testbed.server(), Role::kServer, scenario_.link);
   const auto await = [&] { AwaitLink(client, scenario_.link, Seconds(0.5)); };
   EXPECT_THAT(await, Fails(ExitCode::kHarnessError, "port in Init: no subnet manager"));
   EXPECT_THAT(Troubles(client), ElementsAre("no-subnet-manager"));
@@ -64,12 +64,12 @@ TEST_F(DoctorInGuests, EachStepOfALateBringUp) {
 
   // The guest has no syslog, and its kernel no longer says when a link is ready. So mount's own
   // message goes to the kernel's log, and the test writes what `doctor --wait` would.
-  StartNfsServer(rig.server(), scenario_);
+  StartNfsServer(testbed.server(), scenario_);
   const Output mount = client.Capture(
       {"mount", "-t", "nfs", "-o", "vers=3,nolock,addr=192.0.2.1", "192.0.2.1:/export", "/mnt"});
   ASSERT_NE(mount.status, 0);
   client.Write("/dev/kmsg", mount.err);
-  StartSubnetManager(rig.server());
+  StartSubnetManager(testbed.server());
   AwaitLink(client, scenario_.link);
   client.Write("/dev/kmsg", "ib0: link becomes ready\n");
   EXPECT_THAT(Troubles(client), Contains("mount-before-link"));

@@ -3,12 +3,12 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
+#include "bringup/link.h"
 #include "evidence/console.h"
 #include "guest/machines.h"
 #include "kernel/cache.h"
 #include "scenario/load.h"
-#include "trial/link.h"
-#include "trial/rig.h"
+#include "trial/testbed.h"
 
 namespace fraglab {
 namespace {
@@ -28,25 +28,25 @@ bool Flows(Guest& guest) {
   return guest.WaitUntil([&] { return arrived() > enough; }, Seconds(20));
 }
 
-void CycleUnderLoad(Rig& rig, const LinkSpec& link) {
+void CycleUnderLoad(Testbed& testbed, const LinkSpec& link) {
   Pending writes =
-      Repeat(rig.client(), "dd if=/dev/zero of=/mnt/load bs=64k count=16 conv=fsync || exit");
+      Repeat(testbed.client(), "dd if=/dev/zero of=/mnt/load bs=64k count=16 conv=fsync || exit");
   // TCP backs off. This keeps packets in flight at the moment of each teardown.
-  Pending pings =
-      Repeat(rig.client(), "ping -qf -l 2 -s 60000 -w 2 " + Address(link, "server") + " || true");
+  Pending pings = Repeat(
+      testbed.client(), "ping -qf -l 2 -s 60000 -w 2 " + Address(link, Role::kServer) + " || true");
 
   // A cycle counts only if it cut traffic: IPoIB itself can come up deaf until the next one.
   for (int cycle = 0, loaded = 0; loaded < kCycles; ++cycle) {
     ASSERT_LT(cycle - loaded, kCycles / 5) << "the link does not recover";
-    loaded += Flows(rig.server()) ? 1 : 0;
-    Guest& guest = cycle % 2 == 0 ? rig.client() : rig.server();
+    loaded += Flows(testbed.server()) ? 1 : 0;
+    Guest& guest = cycle % 2 == 0 ? testbed.client() : testbed.server();
     guest.Run({"ip", "link", "set", "ib0", "down"});
     guest.Run({"ip", "link", "set", "ib0", "up"});
     AwaitLink(guest, link);
   }
-  rig.client().Run({"touch", "/tmp/stop"});
-  rig.client().Finish(pings);
-  EXPECT_EQ(rig.client().Finish(writes, Seconds(300)).at("status"), 0);
+  testbed.client().Run({"touch", "/tmp/stop"});
+  testbed.client().Finish(pings);
+  EXPECT_EQ(testbed.client().Finish(writes, Seconds(300)).at("status"), 0);
 }
 
 TEST(Link, GoesDownAndUpUnderLoadWithoutAReport) {
@@ -56,13 +56,16 @@ TEST(Link, GoesDownAndUpUnderLoadWithoutAReport) {
   const Scenario scenario = LoadScenario("nfsd-read-stall");
   const TempDir logs;
   EXPECT_NO_THROW({
-    Rig rig(scenario, machine, logs.path());
-    rig.BringUp();
-    CycleUnderLoad(rig, scenario.link);
-    rig.ScanForLeaks();
+    RealClock clock;
+    Testbed testbed(scenario, machine, logs.path(), clock);
+    testbed.BringUp();
+    CycleUnderLoad(testbed, scenario.link);
+    testbed.ScanForLeaks();
   });
   for (const char* log : {"client.log", "server.log"}) {
-    EXPECT_EQ(FindOops(ReadFile(logs.path() / log)).value_or(Oops()).text, "") << log;
+    for (const KernelReport& report : FindKernelReports(ReadFile(logs.path() / log))) {
+      ADD_FAILURE() << log << ": " << report.text;
+    }
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "result/names.h"
 #include "scenario/load.h"
+#include "spec/kinds.h"
 #include "tests/e2e/doctor.h"
 
 namespace fraglab {
@@ -15,14 +16,15 @@ class Predictions : public DoctorInGuests {
  protected:
   // In the words of outcomes.
   std::string Predicted(const Scenario& scenario, const std::string& variant) {
-    Rig& rig = Boot(scenario, variant);
-    rig.BringUp();
-    const json diagnosis = Diagnosis(rig.guest(scenario.pressure.guest));
+    Testbed& testbed = Boot(scenario, variant);
+    testbed.BringUp();
+    const json diagnosis = Diagnosis(testbed[scenario.pressure.guest]);
     for (const json& exposure : diagnosis["exposures"]) {
-      if (exposure["role"] == scenario.pressure.guest &&
-          exposure["transport"] == scenario.mount.proto) {
+      if (exposure["role"] == Name(scenario.pressure.guest) &&
+          exposure["transport"] == Name(scenario.mount.proto)) {
         const json& result =
-            exposure[scenario.pressure.kind == "page-cache" ? "result_if_cache_full" : "result"];
+            exposure[scenario.pressure.kind->name == "page-cache" ? "result_if_cache_full"
+                                                                  : "result"];
         return result == "holes" ? "corrupt" : result == "stall" ? "stalled" : "clean";
       }
     }
@@ -37,7 +39,7 @@ TEST_F(Predictions, AreWhatTheScenariosWithPressureExpect) {
     const Scenario scenario = LoadScenario(name);
     for (const Scenario& part : scenario.Parts()) {
       for (const std::string variant : {"stock", "patched"}) {
-        if (part.pressure.kind == "none" || !part.expect.contains(variant)) {
+        if (!part.pressure.kind->applied || !part.expect.contains(variant)) {
           continue;
         }
         const std::string predicted = Predicted(part, variant);
@@ -52,9 +54,9 @@ TEST_F(Predictions, AreWhatTheScenariosWithPressureExpect) {
   }
   // That stall is not for want of memory, and has a finding of its own.
   EXPECT_THAT(differences, testing::ElementsAre("fragment-loss 128k patched: clean"));
-  Rig& rig = Boot(LoadScenario("fragment-loss", {}, "128k").cases.at(0), "patched");
-  rig.BringUp();
-  EXPECT_THAT(Troubles(rig.server()), testing::Contains("ipfrag-limit-low"));
+  Testbed& testbed = Boot(LoadScenario("fragment-loss", {}, "128k").cases.at(0), "patched");
+  testbed.BringUp();
+  EXPECT_THAT(Troubles(testbed.server()), testing::Contains("ipfrag-limit-low"));
 }
 
 TEST_F(Predictions, TurnAtTheMeasuredCliff) {

@@ -42,6 +42,35 @@ TEST_F(Catalogue, ACommandThatFailsIsAFinding) {
   const json trial =
       TrialsOnStock({"rnr-retry", "--set", "workload.client=echo $SERVER; false"}, 1).at(0);
   EXPECT_EQ(trial["output"], "192.0.2.1\n");
+  EXPECT_EQ(trial["outcome"], "failed");
+}
+
+TEST_F(Catalogue, AStallSaysWhyWithOnlySinglePagesFree) {
+  const json trial =
+      TrialsOnStock({"tcp-write-stall", "--set", "pressure.order=1", "--set", "workload.timeout=4"})
+          .at(0);
+  EXPECT_THAT(Printed(), HasSubstr("the client cannot send"));
+  EXPECT_THAT(trial["stall"]["reason"], HasSubstr("no such block free"));
+  for (const char* heading : {"free blocks", "memory", "TCP", "RPC tasks", "RPC transports",
+                              "qdiscs", "queue pairs", "blocked tasks"}) {
+    EXPECT_TRUE(trial["stall"]["state"].contains(std::string("client: ") + heading)) << heading;
+  }
+}
+
+TEST_F(Catalogue, ReproduceRepeatsTheTrialAndTheSuite) {
+  ASSERT_EQ(RunFraglab({"rnr-retry", "--set", "workload.server=", "--set",
+                        "workload.client=ip -o link show eth0", "--set", "link.mtu=1400", "--suite",
+                        "memfrag", "--variant", "patched", "--trials", "1", "--fresh"}),
+            0);
+  const json first = Result();
+  Sh(first["trials"].at(0)["reproduce"]);
+  for (const char* key : {"id", "seed", "output", "link", "reproduce"}) {
+    EXPECT_EQ(Result()["trials"].at(0)[key], first["trials"][0][key]) << key;
+  }
+  EXPECT_THAT(first["trials"][0]["reproduce"], HasSubstr("--fresh"));
+  Sh(first["suites"].at(0)["reproduce"]);
+  EXPECT_EQ(Result()["suites"].at(0)["reproduce"], first["suites"][0]["reproduce"]);
+  EXPECT_EQ(Result()["trials"], json::array());
 }
 
 }  // namespace

@@ -31,6 +31,8 @@ TEST_F(Lifetime, APanicEndsTheTrialWithItsOops) {
   EXPECT_THAT(trial["reason"], HasSubstr("the server stopped"));
   EXPECT_THAT(trial["oops"], HasSubstr("sysrq_handle_crash"));
   EXPECT_THAT(trial["signature"], testing::EndsWith("sysrq triggered crash in sysrq_handle_crash"));
+  EXPECT_THAT(ReadFile(Latest() / trial["events"]),
+              AllOf(HasSubstr(R"("event":"fault")"), HasSubstr("free_blocks")));
 }
 
 // Cutting the agent's port stands in for a hang: the host sees the same silence.
@@ -64,6 +66,13 @@ TEST_F(Lifetime, TheShellRunsInTheScenariosGuests) {
   EXPECT_EQ(output.status, 0) << output.err;
   EXPECT_THAT(output.out, AllOf(HasSubstr("connected"), HasSubstr("proto=udp")));
   EXPECT_THAT(output.err, HasSubstr("&& qemu-system-x86_64 "));
+}
+
+TEST_F(Lifetime, InitReapsOrphans) {
+  EXPECT_EQ(
+      Fraglab({"shell"}, "(sleep 0.1 &); sleep 2; grep -ls zombie /proc/[0-9]*/status; echo end")
+          .out,
+      "end\n");
 }
 
 TEST_F(Lifetime, ASnapshotKeepsNoChangeAndServesNoOtherSettings) {

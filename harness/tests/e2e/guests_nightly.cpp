@@ -73,7 +73,22 @@ TEST_F(Nightly, AGuestThatStopsByItselfGetsNoSecondTry) {
   EXPECT_EQ(Night("night")["trials"].at(0)["rig_errors"], json::array());
 }
 
-TEST_F(Nightly, ARigErrorIsTriedOnceMoreAndRecorded) {
+TEST_F(Nightly, NorDoesATrialWhoseWorkloadHasStarted) {
+  Given("quick.toml", std::string(kQuick) + "fault = { command = 'false' }");
+  Given("plan.toml", "scenarios = ['quick.toml']\ntrials = 1\nvariants = ['stock']\n");
+  EXPECT_EQ(Fraglab({"nightly", "plan.toml", "--out", "night"}).status, 4);
+  EXPECT_EQ(Night("night")["trials"].at(0)["rig_errors"], json::array());
+}
+
+TEST_F(Nightly, ARunCanBeResumedToo) {
+  Said({"run", "quick.toml", "--variant", "stock", "--trials", "1"}, 0);
+  EXPECT_THAT(Said({"run", "quick.toml", "--variant", "stock", "--trials", "1", "--resume"}, 0),
+              HasSubstr("which has 1 trial"));
+  EXPECT_THAT(Said({"run", "quick.toml", "--variant", "stock", "--trials", "2", "--resume"}, 2),
+              HasSubstr("cannot resume"));
+}
+
+TEST_F(Nightly, AHarnessErrorBeforeItIsTriedOnceMoreAndRecorded) {
   // A QEMU that fails to start the first client.
   const std::string qemu = Given("bin/qemu-system-x86_64", R"(#!/bin/sh
 case $* in *fraglab-client*) mkdir "$0.failed" 2>/dev/null && echo planted >&2 && exit 1 ;; esac

@@ -1,6 +1,7 @@
 // The main job, and the ways in which it must not come out green.
 
 #include "tests/e2e/guests.h"
+#include "util/paths.h"
 
 namespace fraglab {
 namespace {
@@ -73,6 +74,7 @@ TEST_F(Guests, TheDefaultRunShowsTheFix) {
     }
   }
   EXPECT_EQ(run["trials"].size(), 20);
+  EXPECT_LT(run["scenarios"].at(0)["p_value"], 0.01);
   EXPECT_GE(restored, run["accelerator"] == "tcg" ? 16 : 0);
 
   std::map<std::string, int> failed;
@@ -94,6 +96,14 @@ TEST_F(Guests, AHarmlessSeriesIsNotFixed) {
   Given("harmless/series", "note.patch\n");
   EXPECT_EQ(RunFraglab({"sparse-write", "--series", "harmless", "--trials", "1"}), 1);
   EXPECT_THAT(Printed(), HasSubstr("sparse-write: not-fixed"));
+}
+
+TEST_F(Guests, TwoSeriesThatHoldAreNoWorse) {
+  const std::string series = DataDir() / "patches/6.12/fix";
+  EXPECT_EQ(
+      RunFraglab({"nfsd-read-stall", "--series", series, "--against", series, "--trials", "1"}), 0);
+  EXPECT_THAT(Printed(), HasSubstr("nfsd-read-stall: no-worse (weak)"));
+  EXPECT_EQ(Result()["variants"].at(0)["role"], "baseline");
 }
 
 TEST_F(Guests, WithoutPressureItIsInconclusive) {

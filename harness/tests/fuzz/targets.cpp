@@ -59,8 +59,8 @@ void ParseAnything(std::string_view bytes) {
   ReadBlock(bytes);
   ParseKtap(bytes);
   ParseTrace(bytes, 0);
-  if (const std::optional<Oops> oops = FindOops(bytes)) {
-    Signature(*oops);
+  for (const KernelReport& report : FindKernelReports(bytes)) {
+    Signature(report);
   }
   Refusable([&] { ParseSnmp(bytes); });
   Refusable([&] { ParseKeyValues(bytes); });

@@ -133,8 +133,9 @@ TEST_F(BadInputs, SourcesThatAreNoKernel) {
 TEST_F(BadInputs, ABaseWhoseTarballIsNotInstalled) {
   fs::create_directory(At("data/patches/1.0"));
   request_.source = "1.0";
-  EXPECT_THAT(Failure(ExitCode::kHarnessError), AllOf(HasSubstr("linux-source-1.0.tar.xz is missing"),
-                                                   HasSubstr("scripts/setup run")));
+  EXPECT_THAT(
+      Failure(ExitCode::kHarnessError),
+      AllOf(HasSubstr("linux-source-1.0.tar.xz is missing"), HasSubstr("scripts/setup run")));
 }
 
 TEST_F(BadInputs, AnUnknownVariant) {

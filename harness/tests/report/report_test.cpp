@@ -36,6 +36,8 @@ template <typename T>
 void AppendToEveryString(T& value, const std::string& text) {
   if constexpr (std::same_as<T, std::string>) {
     value += text;
+  } else if constexpr (requires { value.has_value(); }) {
+    AppendToEveryString(value.emplace(), text);
   } else if constexpr (requires { value.second; }) {
     AppendToEveryString(value.second, text);
   } else if constexpr (requires { value.begin(); }) {

@@ -82,10 +82,10 @@ TEST(Names, FollowTheirEnumerations) {
   EXPECT_EQ(Name(Outcome::kNotExercised), "not-exercised");
   EXPECT_EQ(Name(Verdict::kAsExpected), "as-expected");
   EXPECT_EQ(Name(CaseStatus::kSkip), "skip");
-  EXPECT_EQ(ParseOutcome("error"), Outcome::kError);
-  EXPECT_EQ(ParseVerdict("inconclusive"), Verdict::kInconclusive);
-  EXPECT_EQ(ParseDamageKind("garbled"), DamageKind::kGarbled);
-  EXPECT_THROW(ParseDamageKind("holes"), Error);
+  EXPECT_EQ(Parse<Outcome>("error"), Outcome::kError);
+  EXPECT_EQ(Parse<Verdict>("inconclusive"), Verdict::kInconclusive);
+  EXPECT_EQ(Parse<DamageKind>("garbled"), DamageKind::kGarbled);
+  EXPECT_THROW(Parse<DamageKind>("holes"), Error);
 }
 
 }  // namespace

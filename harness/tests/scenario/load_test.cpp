@@ -44,14 +44,25 @@ TEST(Scenario, ReadsFormat1) {
   EXPECT_EQ(scenario.link.mtu, 32000);
   EXPECT_EQ(scenario.mount.wsize, 16384);
   EXPECT_EQ(scenario.pressure.seconds, 2.5);
-  EXPECT_EQ(scenario.sysctls.at("server").at("net.core.rmem_max"), "1048576");
-  EXPECT_EQ(scenario.faults.at(0).command, "true");
+  EXPECT_EQ(scenario.sysctls.at(Role::kServer).at("net.core.rmem_max"), "1048576");
+  EXPECT_EQ(scenario.faults.at(0).own["fault.command"], "true");
   EXPECT_EQ(scenario.expect.at("stock"), Outcome::kStalled);
 }
 
 TEST(Scenario, TakesFilesAsPeopleSaveThem) {
   EXPECT_EQ(Settings(Load("\xef\xbb\xbf# Mine\r\n\r\n[mount]\r\nproto = \"UDP\"\r\ntimeo = '7'")),
             Settings(Load("mount.proto = 'udp'\nmount.timeo = 7\n")));
+}
+
+TEST(Scenario, ValuesMeanWhatTheySay) {
+  const auto with = [](const std::string& setting) { return Load("link.ip = 4", {setting}); };
+  for (const std::string word : {"off", "No", "0", "false"}) {
+    EXPECT_FALSE(with("link.sg=" + word).link.sg) << word;
+  }
+  EXPECT_TRUE(Load("link.sg = false", {"link.sg=on"}).link.sg);
+  EXPECT_EQ(with("pressure.seconds=7s").pressure.seconds, 7);
+  EXPECT_EQ(with("pressure.seconds=2m").pressure.seconds, 120);
+  EXPECT_EQ(with("pressure.seconds=500ms").pressure.seconds, 0.5);
 }
 
 TEST(Scenario, SettingsCanBeSetAgain) {
@@ -88,7 +99,10 @@ TEST(Scenario, RefusalsNameTheCause) {
        "mine.toml:2: unknown key 'presure.order'; did you mean 'pressure.order'"},
       {"link.mtu = 70000", "from 1280 to 65520"},
       {"link.mtu = [1, 2]", "one string, number or boolean"},
-      {"link.sg = 'yes'", "not one of true, false"},
+      {"link.sg = 'maybe'", "not one of false, true"},
+      {"pressure.seconds = '5 parsecs'", "not a number of seconds"},
+      {"workload.client = 'x'", "workload.client needs workload.kind 'command'"},
+      {"fault = { action = 'plug', command = 'x' }", "fault.command needs fault.action 'command'"},
       {"link.ip = 5", "4 or 6"},
       {"link.mode = 'datagram'", "at most 2044"},
       {"link.type = 'ethernet'", "no scatter-gather"},
@@ -141,8 +155,8 @@ TEST(Debug, ThePressureStillOutlastsTheTimeouts) {
 
 TEST(Suites, TheShippedListHasBothKinds) {
   const std::vector<SuiteSpec> suites = LoadSuites();
-  EXPECT_THAT(suites, testing::Contains(testing::Field(&SuiteSpec::kind, "kunit")));
-  EXPECT_THAT(suites, testing::Contains(testing::Field(&SuiteSpec::kind, "kselftest")));
+  EXPECT_THAT(suites, testing::Contains(testing::Field(&SuiteSpec::kind, SuiteKind::kKunit)));
+  EXPECT_THAT(suites, testing::Contains(testing::Field(&SuiteSpec::kind, SuiteKind::kKselftest)));
 }
 
 TEST(Suites, TheKernelsOwnRunOnlyByName) {

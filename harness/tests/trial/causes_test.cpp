@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include "kinds/workloads.h"
 #include "result/cause.h"
-#include "trial/workload.h"
 
 namespace fraglab {
 namespace {

@@ -30,7 +30,8 @@ TEST(Files, FailuresNameThePathAndTheCause) {
   EXPECT_THAT([&] { ReadFile(dir.path()); }, Fails(ExitCode::kHarnessError, "Is a directory"));
   EXPECT_THAT([] { WriteFile("/dev/full", "x"); },
               Fails(ExitCode::kHarnessError, "/dev/full: No space left"));
-  EXPECT_THAT([&] { TempDir(dir.path() / "gone"); }, Fails(ExitCode::kHarnessError, "/gone: No such"));
+  EXPECT_THAT([&] { TempDir(dir.path() / "gone"); },
+              Fails(ExitCode::kHarnessError, "/gone: No such"));
 }
 
 TEST(Files, ReplaceLeavesEarlierReadersTheOldContent) {

@@ -24,6 +24,15 @@ TEST(Bisection, AnswersAsGitExpects) {
   EXPECT_EQ(Status("...E"), 128);
 }
 
+TEST(Bisection, AFailureWithoutItsEvidenceMarksNoCommitBad) {
+  std::vector<Trial> trials = RunOf({{"stock", "h..."}}).trials;
+  trials[0].missing_evidence = "no allocation failed on the send path";
+  EXPECT_EQ(kStep.Judge(trials).word, "good");
+  trials.resize(1);
+  EXPECT_FALSE(kStep.Decided(trials));
+  EXPECT_EQ(kStep.Judge(trials).word, "skip");
+}
+
 TEST(Bisection, StopsAsSoonAsItKnows) {
   const auto decided = [](const char* letters) {
     return kStep.Decided(RunOf({{"stock", letters}}).trials);

@@ -25,7 +25,10 @@ inline Run RunOf(const std::map<std::string, std::string>& trials,
                  const Expectations& expect = ExpectAFix()) {
   Run run{.complete = true, .scenarios = {{.name = "demo", .expect = expect, .planned_trials = 2}}};
   for (const auto& [variant, letters] : trials) {
-    run.variants.push_back({.name = variant});
+    run.variants.push_back({.name = variant,
+                            .role = variant == "stock"     ? VariantRole::kBaseline
+                                    : variant == "patched" ? VariantRole::kCandidate
+                                                           : VariantRole::kControl});
     for (const char letter : letters) {
       run.trials.push_back(
           {.id = "t" + std::to_string(run.trials.size()),
