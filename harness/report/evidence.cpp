@@ -91,15 +91,18 @@ std::string Ending(const Cause& cause) {
 
 }  // namespace
 
-std::string Significance(const ScenarioResult& part) {
-  if (!part.p_value || part.verdict == Verdict::kNoWorse || part.verdict == Verdict::kAsExpected) {
+std::string Significance(const std::vector<Tally>& tallies) {
+  if (tallies.size() < 2 || tallies[0].role() != VariantRole::kBaseline ||
+      tallies[1].role() != VariantRole::kCandidate || tallies.front().part != tallies.back().part ||
+      tallies[0].FailureRate().failures <= tallies[1].FailureRate().failures ||
+      tallies[1].FailureRate().trials == 0) {
     return "";
   }
+  const double p = ChanceOfMoreFailures(tallies[0].FailureRate(), tallies[1].FailureRate());
   return fmt::format("{} (Fisher's exact test, one-sided, p = {:.2g}).",
-                     *part.p_value <= 0.05
-                         ? "That the baseline failed more often is unlikely to be chance"
-                         : "With so few trials, or so small a difference, it could be chance",
-                     *part.p_value);
+                     p <= 0.05 ? "That the baseline failed more often is unlikely to be chance"
+                               : "With so few trials, or so small a difference, it could be chance",
+                     p);
 }
 
 std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,

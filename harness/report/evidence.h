@@ -11,7 +11,7 @@ namespace fraglab {
 
 // How sure the difference between the baseline and the candidate is; empty if there is none to
 // judge.
-std::string Significance(const ScenarioResult& part);
+std::string Significance(const std::vector<Tally>& tallies);
 
 // Kernel, series, link and mount.
 std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,

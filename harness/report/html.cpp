@@ -58,7 +58,7 @@ Data TableView(const Table& table) {
       {"rows", Each(std::span(table).subspan(1), RowView)}};
 }
 
-Data CaseView(const ScenarioResult& scenario, const ScenarioResult& part) {
+Data CaseView(const Run& run, const ScenarioResult& scenario, const ScenarioResult& part) {
   std::vector<std::string> own;
   for (const auto& [key, value] : part.settings) {
     const auto shared = scenario.settings.find(key);
@@ -71,7 +71,7 @@ Data CaseView(const ScenarioResult& scenario, const ScenarioResult& part) {
                 {"verdict", Text(VerdictOf(part))},
                 {"tone", Tone(ExitCodeOf(part.verdict))},
                 {"summary", Text(part.summary)},
-                {"significance", Text(Significance(part))},
+                {"significance", Text(Significance(TalliesOf(run, scenario, part)))},
                 {"own", Text(fmt::format("{}", fmt::join(own, " ")))}};
 }
 
@@ -86,9 +86,10 @@ Data ScenarioView(const Run& run, const ScenarioResult& scenario) {
       {"settings",
        Each(scenario.settings, [](const auto& item) { return Fact(item.first, item.second); })},
       {"table", TableView(ComparisonTable(tallies))},
-      {"cases", Each(scenario.cases, [&](const auto& part) { return CaseView(scenario, part); })},
+      {"cases",
+       Each(scenario.cases, [&](const auto& part) { return CaseView(run, scenario, part); })},
       {"anchor", Number(&scenario - run.scenarios.data())},
-      {"significance", Text(Significance(scenario))},
+      {"significance", Text(Significance(tallies))},
       {"tested", Each(WhatWasTested(run, tallies),
                       [](const auto& item) { return Fact(item.first, item.second); })},
       {"tallies", Each(tallies, [&](const Tally& tally) { return TallyView(run, tally); })}};

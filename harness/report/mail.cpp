@@ -74,7 +74,7 @@ std::string ScenarioText(const Run& run, const ScenarioResult& scenario) {
   const std::vector<Tally> tallies = TalliesOf(run, scenario);
   std::string out = fmt::format("{}: {}\n", OneLine(scenario.name), VerdictOf(scenario)) +
                     Paragraph(scenario.description) + Paragraph(scenario.summary) +
-                    Paragraph(Significance(scenario));
+                    Paragraph(Significance(tallies));
   if (tallies.empty()) {
     return out;
   }
