@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "evidence/console.h"
 #include "ownership/runs.h"
 #include "trial/suite.h"
 #include "trial/trial.h"
@@ -28,22 +29,54 @@ Trial Try(const CaseOnVariant& work, const Trial& identity, const Scenario& scen
   return trial;
 }
 
-Trial TryTwice(const CaseOnVariant& work, Trial identity, const Scenario& scenario,
-               const fs::path& run_dir) {
-  // What a run that was killed left of this trial.
-  RemoveConsoles(run_dir / "consoles" / identity.id);
-  Trial first = Try(work, identity, scenario, run_dir);
-  // A clean second try must not hide what may be the kernel's doing.
-  if (first.outcome != Outcome::kError || first.guest_died || first.workload_started) {
-    return first;
-  }
-  Say(fmt::format("{}: the harness failed, so it is tried once more: {}", identity.id,
-                  first.reason));
-  identity.rig_errors.push_back(first.reason);
-  for (const std::string& log : first.consoles) {
+void SetAside(const std::vector<std::string>& logs, const fs::path& run_dir, Trial& identity) {
+  for (const std::string& log : logs) {
     identity.consoles.push_back(fs::path(log).replace_extension(".first-try.log"));
     fs::rename(run_dir / log, run_dir / identity.consoles.back());
   }
+}
+
+// Of a try that a kill or Ctrl-C cut short: keeps its consoles and events if they show trouble, and
+// returns whether they do.
+bool KeepTroubledTry(const fs::path& run_dir, Trial& identity) {
+  const fs::path events = run_dir / "trials" / (identity.id + ".events.jsonl");
+  bool troubled =
+      fs::exists(events) && ReadFile(events).find(R"("event":"captured")") != std::string::npos;
+  std::vector<std::string> logs;
+  for (const std::string guest : kNamesOf<Role>) {
+    if (const fs::path log = fs::path("consoles") / identity.id / (guest + ".log");
+        fs::exists(run_dir / log)) {
+      logs.push_back(log);
+      troubled |= !FindKernelReports(ReadFile(run_dir / log)).empty();
+    }
+  }
+  if (!troubled) {
+    RemoveConsoles(run_dir / "consoles" / identity.id);
+    return false;
+  }
+  SetAside(logs, run_dir, identity);
+  std::error_code absent;
+  fs::rename(events, run_dir / "trials" / (identity.id + ".first-try.events.jsonl"), absent);
+  return true;
+}
+
+// A clean second try must not hide what may be the kernel's doing.
+Trial TryTwice(const CaseOnVariant& work, Trial identity, const Scenario& scenario,
+               const fs::path& run_dir) {
+  const bool troubled = KeepTroubledTry(run_dir, identity);
+  Trial trial = Try(work, identity, scenario, run_dir);
+  if (troubled && trial.outcome == Outcome::kClean) {
+    trial.outcome = Outcome::kNotExercised;
+    trial.reason = trial.missing_evidence =
+        "a try that was cut short had stalled, or shows a kernel report";
+  }
+  if (troubled || trial.outcome != Outcome::kError || trial.guest_died || trial.workload_started) {
+    return trial;
+  }
+  Say(fmt::format("{}: the harness failed, so it is tried once more: {}", identity.id,
+                  trial.reason));
+  identity.rig_errors.push_back(trial.reason);
+  SetAside(trial.consoles, run_dir, identity);
   return Try(work, identity, scenario, run_dir);
 }
 

@@ -71,12 +71,21 @@ Output Guest::Capture(const std::vector<std::string>& argv, Seconds limit) {
 }
 
 std::string Guest::Run(const std::vector<std::string>& argv, Seconds limit) {
-  const Output output = Capture(argv, limit);
-  if (output.status != 0) {
-    throw HarnessError(fmt::format("in the {}: `{}` failed with status {}: {}", name(),
-                                   ShellWords(argv), output.status, Continued(output.err)));
+  Pending pending = BeginRun(argv);
+  return FinishRun(pending, limit);
+}
+
+Pending Guest::BeginRun(const std::vector<std::string>& argv) {
+  return Begin({{"op", "exec"}, {"argv", argv}});
+}
+
+std::string Guest::FinishRun(Pending& pending, Seconds limit) {
+  const json reply = Finish(pending, limit);
+  if (const int status = reply.at("status"); status != 0) {
+    throw HarnessError(fmt::format("in the {}: {} failed with status {}: {}", name(), pending.what,
+                                   status, Continued(reply.at("err").get<std::string>())));
   }
-  return output.out;
+  return reply.at("out");
 }
 
 std::string Guest::Read(const std::string& path) {

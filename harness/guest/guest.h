@@ -62,6 +62,9 @@ class Guest {
   Output Capture(const std::vector<std::string>& argv, Seconds limit = kUsualLimit);
   // Returns stdout. A status other than 0 is a HarnessError.
   std::string Run(const std::vector<std::string>& argv, Seconds limit = kUsualLimit);
+  // The same in two steps.
+  Pending BeginRun(const std::vector<std::string>& argv);
+  std::string FinishRun(Pending& pending, Seconds limit = kUsualLimit);
   std::string Read(const std::string& path);
   void Write(const std::string& path, const std::string& data);
   void Mount(const std::string& type, const std::string& source, const std::string& target,

@@ -6,10 +6,11 @@ namespace fraglab {
 namespace {
 
 template <bool In>
-void SetCable(const TrialContext& trial, const Fault& /*fault*/) {
+FaultKind::Done SetCable(const TrialContext& trial, const Fault& /*fault*/) {
   for (const auto& [role, guest] : trial.guests) {
     guest->PlugCable(In);
   }
+  return {};
 }
 
 }  // namespace

@@ -9,8 +9,17 @@ Rules CommandFaultRules(const Scenario& /*scenario*/, const Fault& fault) {
   return {{!fault.own["fault.command"].empty(), "a [[fault]] has no command"}};
 }
 
-void RunFaultCommand(const TrialContext& trial, const Fault& fault) {
-  trial.guests[fault.guest].Run({"sh", "-c", fault.own["fault.command"]});
+FaultKind::Done RunFaultCommand(const TrialContext& trial, const Fault& fault) {
+  Guest& guest = trial.guests[fault.guest];
+  const auto job =
+      std::make_shared<Pending>(guest.BeginRun({"sh", "-c", fault.own["fault.command"]}));
+  return [&guest, job] {
+    const bool done = job->Done();
+    if (done) {
+      guest.FinishRun(*job);
+    }
+    return done;
+  };
 }
 
 }  // namespace

@@ -12,9 +12,10 @@ Rules ResetRules(const Scenario& scenario, const Fault& fault) {
           {fault.guest == Role::kServer, "only the server can be reset"}};
 }
 
-void ResetServer(const TrialContext& trial, const Fault& /*fault*/) {
+FaultKind::Done ResetServer(const TrialContext& trial, const Fault& /*fault*/) {
   trial.server().Reset();
   MountExport(trial.server(), trial.scenario.exported);
+  return {};
 }
 
 }  // namespace

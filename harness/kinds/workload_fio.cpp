@@ -132,6 +132,7 @@ Rules FioRules(const Scenario& scenario) {
 
 // Debian's fio brings the libraries of Ceph and Gluster, and the root is in memory twice at boot.
 extern const WorkloadKind kFioWorkload = {.name = "fio",
+                                          .tells_calls = false,
                                           .root = "fio",
                                           .root_memory = 160 << 20,
                                           .rules = FioRules,

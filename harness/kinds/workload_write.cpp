@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "bringup/link.h"
 #include "bringup/nfs.h"
 #include "kinds/workloads.h"
 #include "spec/kinds.h"
@@ -39,13 +40,20 @@ class WriteWorkload : public Workload {
 
   void ReadBack(const std::vector<Damage>& damage) const {
     Guest& client = trial_.client();
-    const double timeout = trial_.scenario.workload.timeout;
     Pending reading = client.Begin(VerifyRequest(kMountDir));
-    if (!client.Await(reading, Seconds(timeout))) {
-      trial_.log.Add(
-          client.name(),
-          event::Hung{fmt::format("the client had not read the file back after {} s", timeout)});
-      return;
+    // What the client has cached takes time to check, and no traffic.
+    const WorkloadSpec& spec = trial_.scenario.workload;
+    const Seconds patience(5 * spec.stall_seconds + static_cast<double>(spec.size >> 22));
+    const auto arrived = [&] {
+      return std::stoll(client.Read(TrafficFolder(trial_.scenario) + "rx_bytes"));
+    };
+    for (int64_t before = arrived(); !client.Await(reading, patience);) {
+      if (const int64_t now = arrived(); now - std::exchange(before, now) < kProgressBytes) {
+        trial_.log.Add(client.name(), event::Hung{fmt::format(
+                                          "reading the file back, the client got nothing for {} s",
+                                          patience.count())});
+        return;
+      }
     }
     const nlohmann::json reply = client.Finish(reading);
     ClientView view{.error = reply.value("unreadable", "")};

@@ -98,10 +98,12 @@ std::string Significance(const std::vector<Tally>& tallies) {
       tallies[1].FailureRate().trials == 0) {
     return "";
   }
+  const double needed = tallies[0].part->significance;
   const double p = ChanceOfMoreFailures(tallies[0].FailureRate(), tallies[1].FailureRate());
   return fmt::format("{} (Fisher's exact test, one-sided, p = {:.2g}).",
-                     p <= 0.05 ? "That the baseline failed more often is unlikely to be chance"
-                               : "With so few trials, or so small a difference, it could be chance",
+                     p <= (needed > 0 ? std::min(needed, 0.05) : 0.05)
+                         ? "That the baseline failed more often is unlikely to be chance"
+                         : "With so few trials, or so small a difference, it could be chance",
                      p);
 }
 

@@ -9,8 +9,7 @@
 
 namespace fraglab {
 
-// How sure the difference between the baseline and the candidate is; empty if there is none to
-// judge.
+// How sure it is that the baseline fails more often than the candidate; empty if it did not.
 std::string Significance(const std::vector<Tally>& tallies);
 
 // Kernel, series, link and mount.

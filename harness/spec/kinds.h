@@ -9,6 +9,9 @@
 
 namespace fraglab {
 
+// Less than this is keep-alives and retries of small packets, not progress.
+inline constexpr int64_t kProgressBytes = 128 << 10;
+
 // A condition for settings to work together.
 struct Rule {
   bool holds;
@@ -59,6 +62,7 @@ struct WorkloadKind {
   std::vector<std::string> own_keys;
   Role receiver = Role::kServer;  // of the file's data
   bool has_file = true;           // and so must make steady progress
+  bool tells_calls = true;        // as event::Returned, while it runs
   bool survives_reset = false;    // it can be checked with only the server's disk
   std::string root;               // qemu/root-ROOT.toml is added to the guests
   uint64_t root_memory = 0;       // that this takes
@@ -87,12 +91,15 @@ struct PressureKind {
 };
 
 struct FaultKind {
+  // Tells whether a fault that takes time is over, and throws if it failed. Empty for any other.
+  using Done = std::function<bool()>;
+
   std::string name;
   std::vector<std::string> own_keys;
   bool follows_workload = false;  // its `after` counts from the workload's end
   bool ends_mount = false;        // the client cannot read the file back
   Rules (*rules)(const Scenario&, const Fault&) = nullptr;
-  void (*inject)(const TrialContext&, const Fault&);
+  Done (*inject)(const TrialContext&, const Fault&);
 };
 
 }  // namespace fraglab

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "trial/progress.h"
+#include "spec/kinds.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -150,6 +150,14 @@ Texts UnprovokedFailure(const Case& c) {
             "no allocation failed on the send path");
 }
 
+Texts EarlyStall(const Case& c) {
+  const auto begun = EventsOf<event::PressureOn>(c.events);
+  const std::optional<Stall>& stall = c.trial.stall;
+  return If(c.scenario.pressure.kind->applied && stall && stall->ended > 0 &&
+                c.trial.damage.empty() && (begun.empty() || stall->ended <= begun[0].first->time),
+            "the stall came before the pressure");
+}
+
 // Some evidence is asked of every trial. The rest is what it takes to call one clean.
 enum class Applies { kAlways, kUnlessAborted, kIfNothingFailed };
 
@@ -175,6 +183,7 @@ constexpr std::array kCheckers = {
     Checker{"setting", kNotExercised, TextsOf<event::Unmet>},
     Checker{"counter", kNotExercised, StillCounters, Applies::kUnlessAborted},
     Checker{"late-link", kNotExercised, PunctualLink, Applies::kUnlessAborted},
+    Checker{"early-stall", kNotExercised, EarlyStall, Applies::kUnlessAborted},
     Checker{"pressure", kNotExercised, UnmetPressure, Applies::kIfNothingFailed},
     Checker{"traffic", kNotExercised, QuietLink, Applies::kIfNothingFailed},
     Checker{"no-failed-allocation", kNotExercised, UnprovokedFailure, Applies::kUnlessAborted},

@@ -1,9 +1,11 @@
 #include "trial/progress.h"
 
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 #include <re2/re2.h>
 
 #include "bringup/link.h"
+#include "evidence/counters.h"
 
 namespace fraglab {
 
@@ -12,6 +14,7 @@ ProgressWatch::ProgressWatch(const TrialContext& trial)
       bytes_(Delivered()),
       since_(trial.guests.clock().Now()),
       last_idle_(since_),
+      watched_(since_),
       next_capture_(trial.scenario.workload.stall_seconds) {}
 
 // A command's data may go either way.
@@ -39,6 +42,26 @@ int64_t ProgressWatch::Delivered() const {
   return bytes;
 }
 
+// Or else the pages that the client has dirtied.
+size_t ProgressWatch::Calls() const {
+  return trial_.scenario.workload.kind->tells_calls
+             ? trial_.log.Count<event::Returned>()
+             : ParseKeyValues(trial_.client().Read("/proc/vmstat"))["nr_dirtied"];
+}
+
+// A guest that freezes holds up the watch too, and a stall may lie in that time.
+void ProgressWatch::NoteUnwatched() {
+  const Seconds now = trial_.guests.clock().Now();
+  const Seconds gap = now - std::max(std::exchange(watched_, now), excused_until_);
+  if (trial_.scenario.workload.kind->has_file &&
+      gap >= Seconds(trial_.scenario.workload.stall_seconds)) {
+    trial_.log.Add(
+        "", event::Unmet{fmt::format(
+                "progress could not be watched for {:.1f} s, as a guest or the host stood still",
+                gap.count())});
+  }
+}
+
 void ProgressWatch::Poll(bool under_pressure) {
   const WorkloadSpec& workload = trial_.scenario.workload;
   if (!workload.kind->has_file) {
@@ -46,10 +69,13 @@ void ProgressWatch::Poll(bool under_pressure) {
   }
   const Seconds now = trial_.guests.clock().Now();
   const int64_t bytes = Delivered();
-  const size_t calls = trial_.log.Count<event::Returned>();
-  const bool called = std::exchange(calls_, calls) != calls && !under_pressure &&
+  const size_t calls = under_pressure ? calls_ : Calls();
+  NoteUnwatched();
+  // Such a program takes a while to load.
+  const bool starting = calls == 0 && !workload.kind->tells_calls && !under_pressure;
+  const bool called = std::exchange(calls_, calls) != calls &&
                       last_idle_ - since_ < Seconds(workload.stall_seconds);
-  if (bytes - bytes_ >= kProgressBytes || called || now < excused_until_) {
+  if (bytes - bytes_ >= kProgressBytes || called || starting || now < excused_until_) {
     bytes_ = bytes;
     Mark();
     return;
@@ -60,6 +86,7 @@ void ProgressWatch::Poll(bool under_pressure) {
     next_capture_ *= 4;
     trial_.log.Add("", event::Idle{since_.count(), now.count()});
     CaptureState(trial_);
+    watched_ = trial_.guests.clock().Now();
   }
 }
 
@@ -69,12 +96,17 @@ void ProgressWatch::Mark() {
     longest_ = std::max(longest_, idle);
     trial_.log.Add("", event::Idle{since_.count(), last_idle_.count(), true});
   }
-  since_ = last_idle_ = trial_.guests.clock().Now();
+  since_ = last_idle_ = watched_ = trial_.guests.clock().Now();
   next_capture_ = threshold;
 }
 
 void ProgressWatch::Excuse(Seconds outage) {
   excused_until_ = std::max(excused_until_, trial_.guests.clock().Now() + outage);
+}
+
+void ProgressWatch::Finish() {
+  NoteUnwatched();
+  Mark();
 }
 
 void ProgressWatch::GiveUp() {

@@ -5,9 +5,6 @@
 
 namespace fraglab {
 
-// Less than this is keep-alives and retries of small packets, not progress.
-inline constexpr int64_t kProgressBytes = 128 << 10;
-
 class ProgressWatch {
  public:
   explicit ProgressWatch(const TrialContext& trial);
@@ -19,6 +16,8 @@ class ProgressWatch {
   void Mark();
   // No progress is expected for so long.
   void Excuse(Seconds outage);
+  // It has ended.
+  void Finish();
   // It will not be waited for any longer.
   void GiveUp();
   // By the link, since the guests were started.
@@ -26,12 +25,15 @@ class ProgressWatch {
 
  private:
   int64_t Delivered() const;
+  size_t Calls() const;
+  void NoteUnwatched();
 
   TrialContext trial_;
   int64_t bytes_;  // at the last progress
   size_t calls_ = 0;
   Seconds since_;
   Seconds last_idle_;
+  Seconds watched_;
   Seconds longest_{0};
   Seconds next_capture_;
   Seconds excused_until_{0};

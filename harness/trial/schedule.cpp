@@ -8,6 +8,18 @@
 namespace fraglab {
 namespace {
 
+FaultKind::Done Inject(const TrialContext& trial, const Fault& fault) {
+  trial.log.Add("", event::Injected{fault.kind->name});
+  return fault.kind->inject(trial, fault);
+}
+
+void InjectAndWait(const TrialContext& trial, const Fault& fault) {
+  if (const FaultKind::Done done = Inject(trial, fault);
+      done && !trial.client().WaitUntil(done, Guest::kUsualLimit)) {
+    throw HarnessError(fmt::format("a fault took over {} s", Guest::kUsualLimit.count()));
+  }
+}
+
 class Schedule {
  public:
   Schedule(const TrialContext& trial, Pending running)
@@ -15,7 +27,8 @@ class Schedule {
         running_(std::move(running)),
         progress_(trial),
         waiting_(trial.scenario.faults) {
-    std::erase_if(waiting_, [](const Fault& fault) { return fault.kind->follows_workload; });
+    std::erase_if(waiting_,
+                  [](const Fault& fault) { return fault.early || fault.kind->follows_workload; });
   }
 
   // Returns the workload's reply, unless it was given up.
@@ -35,9 +48,9 @@ class Schedule {
     if (!Watch(running_, Seconds(timeout))) {
       return GiveUp(fmt::format("the workload had not ended {} s after the pressure", timeout));
     }
-    progress_.Mark();
+    progress_.Finish();
     if (!trial_.client().WaitUntil([&] { return InjectDue(); }, deadline - Now())) {
-      throw HarnessError("a fault was not due within workload.timeout");
+      throw HarnessError("a fault was not over within workload.timeout");
     }
     return trial_.client().Finish(running_);
   }
@@ -65,7 +78,12 @@ class Schedule {
     const PressureKind::Release release = spec.kind->apply(trial_);
     trial_.log.Add(guest, event::PressureOn{});
     const Seconds from = Now();
-    InjectIf([](const Fault& fault) { return fault.early; });
+    for (const Fault& fault : trial_.scenario.faults) {
+      if (fault.early) {
+        InjectAndWait(trial_, fault);
+        progress_.Excuse(Seconds(fault.outage));
+      }
+    }
     const int64_t start = progress_.Arrived();
     progress_.Mark();
     trial_.client().Call({{"op", "resume"}});
@@ -92,24 +110,21 @@ class Schedule {
     trial_.log.Add(guest, event::PressureOff{pressure});
   }
 
-  // Returns whether all have been.
+  // One at a time, and without waiting for any. Returns whether all are over.
   bool InjectDue() {
-    InjectIf(
-        [&](const Fault& fault) { return resumed_ && Now() - *resumed_ >= Seconds(fault.after); });
-    return waiting_.empty();
-  }
-
-  void InjectIf(const std::function<bool(const Fault&)>& due) {
-    for (auto fault = waiting_.begin(); fault != waiting_.end();) {
-      if (!due(*fault)) {
-        ++fault;
-        continue;
+    while (!under_way_ || under_way_()) {
+      under_way_ = nullptr;
+      const auto fault = std::ranges::find_if(waiting_, [&](const Fault& one) {
+        return resumed_ && Now() - *resumed_ >= Seconds(one.after);
+      });
+      if (fault == waiting_.end()) {
+        return waiting_.empty();
       }
-      trial_.log.Add("", event::Injected{fault->kind->name});
-      fault->kind->inject(trial_, *fault);
+      under_way_ = Inject(trial_, *fault);
       progress_.Excuse(Seconds(fault->outage));
-      fault = waiting_.erase(fault);
+      waiting_.erase(fault);
     }
+    return false;
   }
 
   std::nullopt_t GiveUp(const std::string& text) {
@@ -122,6 +137,7 @@ class Schedule {
   Pending running_;
   ProgressWatch progress_;
   std::vector<Fault> waiting_;
+  FaultKind::Done under_way_;
   std::optional<Seconds> resumed_;
 };
 
@@ -143,8 +159,7 @@ void RunSchedule(const TrialContext& trial, const std::function<void()>& on_end)
   for (const Fault& fault : trial.scenario.faults) {
     if (fault.kind->follows_workload) {
       trial.client().Sleep(Seconds(fault.after));
-      trial.log.Add("", event::Injected{fault.kind->name});
-      fault.kind->inject(trial, fault);
+      InjectAndWait(trial, fault);
     }
   }
   const Seconds checking = trial.guests.clock().Now();

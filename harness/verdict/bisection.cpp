@@ -10,10 +10,13 @@
 namespace fraglab {
 namespace {
 
-// A failure without its evidence may be a busy host's doing. A crash is the kernel's in any case.
+// A failure without its evidence may be a busy host's doing, and marks no commit bad. If it is only
+// a pause, other trials may still show the commit good.
 Outcome Counting(const Trial& trial) {
-  return IsFailure(trial.outcome) && !trial.missing_evidence.empty() ? Outcome::kNotExercised
-                                                                     : trial.outcome;
+  return trial.outcome == Outcome::kStalled && !trial.calls.close.empty() &&
+                 !trial.missing_evidence.empty()
+             ? Outcome::kNotExercised
+             : trial.outcome;
 }
 
 uint64_t Count(const std::vector<Trial>& trials, Outcome outcome) {
@@ -39,7 +42,8 @@ bool Bisection::Decided(const std::vector<Trial>& trials) const {
 
 Judgement Bisection::Judge(const std::vector<Trial>& trials) const {
   const auto told = [](const Trial& trial) {
-    return fmt::format("{}: {}: {}", trial.id, Name(trial.outcome), trial.reason);
+    return fmt::format("{}: {}: {}{}", trial.id, Name(trial.outcome), trial.reason,
+                       trial.missing_evidence.empty() ? "" : ", but " + trial.missing_evidence);
   };
   for (const Trial& trial : trials) {
     if (IsBad(trial)) {
@@ -61,7 +65,11 @@ Judgement Bisection::Judge(const std::vector<Trial>& trials) const {
         ExitCode::kBisectSkip, "skip",
         fmt::format("the fault fired in only {} of {}", clean, Counted(trials.size(), "trial"))};
   }
-  return {ExitCode::kOk, "good", Counted(clean, "clean trial")};
+  const auto pauses = std::ranges::count(trials, Outcome::kStalled, &Trial::outcome);
+  return {ExitCode::kOk, "good",
+          Counted(clean, "clean trial") + (pauses == 0 ? ""
+                                                       : fmt::format(", beside {} without evidence",
+                                                                     Counted(pauses, "stall")))};
 }
 
 }  // namespace fraglab

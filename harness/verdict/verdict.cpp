@@ -67,8 +67,7 @@ bool Contradicts(const Tally& tally, Outcome expect) {
       return true;
     }
   }
-  return expect != Outcome::kClean && !MayBeFixed(tally) && tally.AllClean() &&
-         Gap(tally, false).empty();
+  return expect != Outcome::kClean && tally.AllClean() && Gap(tally, false).empty();
 }
 
 Ruling AgainstExpectations(std::span<const Tally> tallies) {

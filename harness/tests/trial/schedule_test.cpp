@@ -155,11 +155,21 @@ TEST_F(Trials, PressureThatNoDataMetIsNotExercised) {
   EXPECT_THAT(Play().reason, HasSubstr("only 0 B crossed the link"));
 }
 
+TEST_F(Trials, TimeThatWasNotWatchedIsNotClean) {
+  stuck_ = [&, frozen = false](double time) mutable {
+    if (time > 3 && !std::exchange(frozen, true)) {
+      clock_.Sleep(Seconds(10));
+    }
+    return false;
+  };
+  EXPECT_THAT(Play().reason, HasSubstr("could not be watched for 10"));
+}
+
 TEST_F(Trials, AReadBackThatHangsIsAStall) {
   read_back_hangs_ = true;
   const Trial trial = Play();
   EXPECT_EQ(trial.outcome, Outcome::kStalled);
-  EXPECT_THAT(trial.reason, HasSubstr("had not read the file back after 90 s: the client's TCP"));
+  EXPECT_THAT(trial.reason, HasSubstr("got nothing for 21 s: the client's TCP"));
 }
 
 TEST_F(Trials, ACommandThatExitsNonZeroHasFailed) {

@@ -25,9 +25,13 @@ TEST(Bisection, AnswersAsGitExpects) {
 }
 
 TEST(Bisection, AFailureWithoutItsEvidenceMarksNoCommitBad) {
-  std::vector<Trial> trials = RunOf({{"stock", "h..."}}).trials;
+  std::vector<Trial> trials = RunOf({{"stock", "s..."}}).trials;
+  trials[0].calls.close = "ok";
   trials[0].missing_evidence = "no allocation failed on the send path";
   EXPECT_EQ(kStep.Judge(trials).word, "good");
+  trials[0].outcome = Outcome::kCorrupt;
+  EXPECT_EQ(kStep.Judge(trials).word, "skip");
+  trials[0].outcome = Outcome::kStalled;
   trials.resize(1);
   EXPECT_FALSE(kStep.Decided(trials));
   EXPECT_EQ(kStep.Judge(trials).word, "skip");

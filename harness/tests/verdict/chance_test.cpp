@@ -53,6 +53,12 @@ TEST(Chance, TwoSeriesThatBothHoldAreNoWorse) {
   EXPECT_EQ(verdict("hh", "..").first, Verdict::kFixed);
   EXPECT_EQ(verdict("..", ".h").first, Verdict::kRegressed);
   EXPECT_EQ(verdict(".?", "..").first, Verdict::kInconclusive);
+
+  fraglab::Run run = RunOf({{"stock", ".."}, {"patched", "ss"}},
+                           {{"stock", Outcome::kStalled}, {"patched", Outcome::kStalled}});
+  run.variants.back().may_be_fixed = true;
+  Judge(run);
+  EXPECT_EQ(ExitCodeOf(run), ExitCode::kFinding) << "the baseline had cured what is expected";
 }
 
 // Runs of 5 to 30 rounds, in which both variants fail at one rate. A failure of the candidate ends
