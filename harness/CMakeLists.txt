@@ -11,7 +11,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werr
 option(CMAKE_UNITY_BUILD "Compile the files of each directory as one" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 # GCC would spend a tenth of its time collecting garbage, to save a fifth of its memory.
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=786432>)
+if(CMAKE_UNITY_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(--param=ggc-min-heapsize=786432)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH FRAGLAB_SOURCE_DIR)
 

@@ -69,8 +69,10 @@ unsigned long memfrag_pages_in_pieces(struct zone *zone, unsigned int order)
 	unsigned long pages = 0;
 	unsigned int o;
 
-	for (o = 0; o < order; o++)
+	for (o = 0; o < order; o++) {
+		/* It only bounds a loop, so a stale count does no harm. */
 		pages += data_race(zone->free_area[o].nr_free) << o;
+	}
 	return pages;
 }
 

@@ -114,8 +114,8 @@ static void take_pieces(struct zone *zone, int migratetype, unsigned int order,
 			struct list_head *pages)
 {
 	/* Refilling a per-CPU list splits blocks, which makes new pieces. */
-	long budget = memfrag_pages_in_pieces(zone, order) +
-		      data_race(raw_cpu_ptr(zone->per_cpu_pageset)->count);
+	long budget = data_race(raw_cpu_ptr(zone->per_cpu_pageset)->count) +
+		      memfrag_pages_in_pieces(zone, order);
 	/* The pieces may be all the memory there is: keep to the watermarks. */
 	gfp_t gfp = pcp_list_gfp(zone, migratetype) & ~__GFP_MEMALLOC;
 	struct page *page;

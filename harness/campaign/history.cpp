@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "ownership/runs.h"
 #include "report/index.h"
@@ -103,11 +104,11 @@ void Prune(const fs::path& dir, size_t keep, std::vector<NightSummary>& nights) 
     ++starts[night.started];
   }
   std::vector<NightSummary> kept;
-  for (auto night = nights.rbegin(); night != nights.rend(); ++night) {
-    const fs::path folder = dir / night->folder;
-    if (night->plan.empty() || IsACopy(*night, starts) || plans[night->plan].Keeps(*night, keep) ||
+  for (NightSummary& night : std::views::reverse(nights)) {
+    const fs::path folder = dir / night.folder;
+    if (night.plan.empty() || IsACopy(night, starts) || plans[night.plan].Keeps(night, keep) ||
         UnderWay(folder) || fs::is_symlink(folder)) {
-      kept.push_back(std::move(*night));
+      kept.push_back(std::move(night));
       continue;
     }
     RemoveRun(folder);

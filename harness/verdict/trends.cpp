@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "result/names.h"
 #include "verdict/verdict.h"
@@ -159,9 +160,9 @@ const NightSummary& DecidingNight(std::span<const NightSummary> nights) {
   };
   const NightSummary* deciding = &nights.back();
   std::set<std::string> plans;
-  for (auto night = nights.rbegin(); night != nights.rend(); ++night) {
-    if (plans.insert(night->plan).second && rank(*night) < rank(*deciding)) {
-      deciding = &*night;
+  for (const NightSummary& night : std::views::reverse(nights)) {
+    if (plans.insert(night.plan).second && rank(night) < rank(*deciding)) {
+      deciding = &night;
     }
   }
   return *deciding;
