@@ -47,12 +47,20 @@ class WriteWorkload : public Workload {
     const auto arrived = [&] {
       return std::stoll(client.Read(TrafficFolder(trial_.scenario) + "rx_bytes"));
     };
+    const auto hung = [&](const char* how, Seconds time) {
+      trial_.log.Add(
+          client.name(),
+          event::Hung{fmt::format("reading the file back, the client {} {} s", how, time.count())});
+    };
+    const Clock& clock = trial_.guests.clock();
+    const Seconds began = clock.Now();
     for (int64_t before = arrived(); !client.Await(reading, patience);) {
       if (const int64_t now = arrived(); now - std::exchange(before, now) < kProgressBytes) {
-        trial_.log.Add(client.name(), event::Hung{fmt::format(
-                                          "reading the file back, the client got nothing for {} s",
-                                          patience.count())});
-        return;
+        return hung("got nothing for", patience);
+      }
+      // Replies that IP drops are sent again for ever.
+      if (clock.Now() - began > CheckLimit(trial_)) {
+        return hung("had not finished after", CheckLimit(trial_));
       }
     }
     const nlohmann::json reply = client.Finish(reading);

@@ -55,7 +55,7 @@ TEST(Closing, SetsStockBesidePatchedIn80Columns) {
        {"stock +patched\n", "outcomes +2 corrupt +2 clean\n", "bytes lost +1.5 MiB +0 B\n",
         "failed allocations +50 +410\n", "fsync.. returned +EIO x2 +ok x2\n", "ipoib connected",
         "append +stock +as expected +1 passed, 1 failed as expected\n",
-        "\nsparse-write: fixed\n  The series fixes"}) {
+        "\nsparse-write: fixed .weak.\n  The series fixes"}) {
     EXPECT_THAT(text, ContainsRegex(row));
   }
   for (const std::string_view line : Lines(text)) {
@@ -168,7 +168,7 @@ TEST(Html, LeadsWithTheVerdictAndShowsTheEvidence) {
   run.trials[0].consoles = {"x:a b#.log"};
   run.trials[3].outcome = Outcome::kError;
   const std::string html = ToHtml(run);
-  EXPECT_EQ(Query(html, "string((//h2)[1])"), "sparse-write: fixed");
+  EXPECT_EQ(Query(html, "string((//h2)[1])"), "sparse-write: fixed (weak)");
   EXPECT_EQ(Query(html, "count(//svg[@class='map'])"), "4");
   EXPECT_THAT(Query(html, "//svg[@class='map']/path/@d"), testing::StartsWith("M100 0h"));
   EXPECT_THAT(Query(html, "string(//div[@class='rates'])"),
@@ -232,8 +232,9 @@ TEST(Mail, Fits72ColumnsAndKeepsItsCommand) {
   for (const std::string_view line : Lines(text)) {
     EXPECT_LE(line.size(), 72) << line;
   }
-  EXPECT_THAT(text,
-              ContainsRegex("sparse-write: fixed\n.*Fisher.*ipoib connected.*2 corrupt.*append"));
+  EXPECT_THAT(
+      text,
+      ContainsRegex("sparse-write: fixed .weak.\n.*Fisher.*ipoib connected.*2 corrupt.*append"));
   const size_t command = text.find("  echo");
   EXPECT_EQ(
       "echo " + Check({{"sh", "-c", text.substr(command, text.find("\n\n", command) - command)}}),

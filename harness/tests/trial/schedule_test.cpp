@@ -132,7 +132,7 @@ TEST_F(Trials, AStallThatOutlastsThePressureIsMeasuredWholeAndExplained) {
   EXPECT_THAT(
       trial.reason,
       AllOf(HasSubstr(
-                "order 5 failed in validate_xmit_skb() with no such block free, even 8 s after"),
+                "order 5 failed in validate_xmit_skb() with no such block free, even 7 s after"),
             HasSubstr("3.0 MiB of dirty"),
             HasSubstr("64.0 KiB and, after 4 timeouts, waits 5.0 s")));
   EXPECT_THAT(trial.stall.value_or(Stall()).state, testing::Contains(testing::Key("server: TCP")));
@@ -165,8 +165,16 @@ TEST_F(Trials, TimeThatWasNotWatchedIsNotClean) {
   EXPECT_THAT(Play().reason, HasSubstr("could not be watched for 10"));
 }
 
+TEST_F(Trials, AReadBackThatNeverEndsIsAStallThoughDataArrives) {
+  read_back_hangs_ = true;
+  const Trial trial = Play();
+  EXPECT_EQ(trial.outcome, Outcome::kStalled);
+  EXPECT_THAT(trial.reason, HasSubstr("the client had not finished after"));
+}
+
 TEST_F(Trials, AReadBackThatHangsIsAStall) {
   read_back_hangs_ = true;
+  stuck_ = [&](double) { return moved_ >= scenario_.workload.size; };
   const Trial trial = Play();
   EXPECT_EQ(trial.outcome, Outcome::kStalled);
   EXPECT_THAT(trial.reason, HasSubstr("got nothing for 21 s: the client's TCP"));
