@@ -83,7 +83,7 @@ nlohmann::json Inspect(const Job& /*job*/) {
       {"RPC transports", Attributes("/sys/kernel/sunrpc/xprt-switches/*/xprt-*/xprt_{info,state}")},
       {"links", Attributes("/sys/class/net/{ib,eth}0/{carrier,statistics/?x_{dropped,errors},"
                            "queues/tx-0/{tx_timeout,byte_queue_limits/inflight}}")},
-      {"adapter", Attributes("/sys/class/infiniband/*/ports/1/{state,hw_counters/*err*}")},
+      {"adapter", Attributes("/sys/class/infiniband/*/ports/1/{state,hw_counters/*_err}")},
       {"qdiscs", Qdiscs()},
       {"queue pairs", QueuePairs()},
       {"blocked tasks", BlockedTasks()},

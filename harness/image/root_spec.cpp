@@ -88,10 +88,9 @@ RootSpec LoadRootSpec(const fs::path& file, RootSpec spec) {
     } else if (key == "texts") {
       spec.texts.merge(ByPath(node));
     } else {
-      const std::string nearest =
-          Nearest(key.str(), {"packages", "programs", "files", "folders", "links", "texts"});
-      throw ErrorAt(key.source(),
-                    fmt::format("unknown key '{}': did you mean '{}'?", key.str(), nearest));
+      const std::string hint =
+          DidYouMean(key.str(), {"packages", "programs", "files", "folders", "links", "texts"});
+      throw ErrorAt(key.source(), fmt::format("unknown key '{}'{}", key.str(), hint));
     }
   }
   return spec;

@@ -103,7 +103,8 @@ Snapshot ReadBundle(ByteSource tar, const std::string& name) {
   Snapshot snapshot;
   size_t total = 0;
   const auto count = [&](size_t bytes) {
-    if ((total += bytes) > kMostTableBytes) {
+    total += bytes;
+    if (total > kMostTableBytes) {
       throw BadInput(fmt::format("{} has over {} of tables, and so is no bundle", name,
                                  FormatSize(kMostTableBytes)));
     }

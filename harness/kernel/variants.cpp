@@ -47,8 +47,8 @@ Variant FindVariant(const KernelRequest& request, const std::string& name) {
   }
   const std::vector<std::string> names = VariantNames();
   Require(std::ranges::count(names, name) > 0,
-          fmt::format("unknown variant '{}': did you mean '{}'? The variants are {}", name,
-                      Nearest(name, names), fmt::join(names, ", ")));
+          fmt::format("unknown variant '{}': the variants are {}{}", name, fmt::join(names, ", "),
+                      DidYouMean(name, names)));
   throw BadInput(
       request.baseline.empty()
           ? fmt::format("the variant '{}' needs --against", name)

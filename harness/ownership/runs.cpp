@@ -32,12 +32,12 @@ bool HoldsOnly(const fs::path& path, Product product) {
 
 void RemoveAllOurs(const fs::path& folder, Product product) {
   for (const fs::path& child : Children(folder)) {
+    // Those of a guest that never spoke are empty.
+    const bool log = child.extension() == ".log" || child.native().ends_with(".events.jsonl");
     if (fs::is_directory(child)) {
       RemoveAllOurs(child, product);
-    } else if (fs::is_regular_file(child) && fs::file_size(child) > 0) {
+    } else if (log || (fs::is_regular_file(child) && fs::file_size(child) > 0)) {
       RemoveOurs(child, product);
-    } else if (child.extension() == ".log" || child.native().ends_with(".events.jsonl")) {
-      RemoveOurs(child, product);  // of a guest that never spoke
     }
   }
   ::rmdir(folder.c_str());

@@ -18,8 +18,8 @@ std::string Choose(const std::string& text, const std::vector<std::string>& choi
       return choice;
     }
   }
-  throw BadInput(fmt::format("'{}' is not one of {}; did you mean '{}'?", text,
-                             fmt::join(choices, ", "), Nearest(text, choices)));
+  throw BadInput(fmt::format("'{}' is not one of {}{}", text, fmt::join(choices, ", "),
+                             DidYouMean(text, choices)));
 }
 
 }  // namespace
@@ -91,7 +91,7 @@ void SetField(const Fields& fields, const std::string& key, const std::string& t
     for (const auto& entry : fields) {
       keys.push_back(entry.first);
     }
-    throw BadInput(fmt::format("unknown key '{}'; did you mean '{}'?", key, Nearest(key, keys)));
+    throw BadInput(fmt::format("unknown key '{}'{}", key, DidYouMean(key, keys)));
   }
   try {
     field->second.set(text);

@@ -25,8 +25,8 @@ fs::path Locate(const std::string& name) {
   }
   const fs::path shipped = Catalogue() / (name + ".toml");
   if (!fs::exists(shipped) && !fs::is_regular_file(name)) {
-    throw BadInput(fmt::format("unknown scenario '{}'; did you mean '{}'? `fraglab list` shows all",
-                               name, Nearest(name, ScenarioNames())));
+    throw BadInput(fmt::format("unknown scenario '{}' (`fraglab list` shows all){}", name,
+                               DidYouMean(name, ScenarioNames())));
   }
   return fs::exists(shipped) ? shipped : fs::path(name);
 }

@@ -54,8 +54,8 @@ std::vector<SuiteSpec> LoadSuites(const std::vector<std::string>& names) {
   }
   for (const std::string& name : names) {
     if (std::ranges::count(known, name) == 0) {
-      throw BadInput(fmt::format("unknown suite '{}': did you mean '{}'? The suites are {}", name,
-                                 Nearest(name, known), fmt::join(known, ", ")));
+      throw BadInput(fmt::format("unknown suite '{}': the suites are {}{}", name,
+                                 fmt::join(known, ", "), DidYouMean(name, known)));
     }
   }
   return chosen;

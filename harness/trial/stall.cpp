@@ -26,8 +26,15 @@ std::string NoCarrier(const Witness& witness, const Trial& /*trial*/) {
   return link.empty() ? "" : fmt::format("the {}'s {} has no carrier", witness.guest, link);
 }
 
+// An allocation that fails costs none where the kernel falls back to smaller buffers.
+bool LostSends(const Witness& witness, const Trial& trial) {
+  return std::ranges::any_of(
+      std::array{"tx_dropped", "IpOutDiscards", "Ip6OutDiscards", "rpc_enobufs"},
+      [&](const char* counter) { return trial.Growth(witness.guest + "." + counter) > 0; });
+}
+
 std::string NoBlock(const Witness& witness, const Trial& trial) {
-  if (witness.failures.empty()) {
+  if (witness.failures.empty() || !LostSends(witness, trial)) {
     return "";
   }
   const FailedAllocation& last = *witness.failures.back();
@@ -104,7 +111,7 @@ std::string Explain(const std::vector<Witness>& witnesses, const Trial& trial) {
   const std::string effect = FirstOf({TcpWaits, RpcsWait, TaskWaits}, witnesses, trial);
   if (cause.empty()) {
     return effect.empty() ? "the guests show no cause"
-                          : effect + ", and no allocation failed on the send path";
+                          : effect + ", and no send was dropped for want of memory";
   }
   return effect.empty() ? cause : cause + "; " + effect;
 }

@@ -110,11 +110,13 @@ std::string Continued(std::string_view text) {
   return fmt::to_string(fmt::join(Lines(Trim(text)), "\n  "));
 }
 
-std::string Nearest(std::string_view word, const std::vector<std::string>& names) {
+std::string DidYouMean(std::string_view word, const std::vector<std::string>& names) {
   word = word.substr(0, 100);
   const auto best = std::ranges::min_element(
       names, {}, [&](const std::string& name) { return EditDistance(word, name); });
-  return best == names.end() ? "" : *best;
+  const bool near =
+      best != names.end() && 2 * EditDistance(word, *best) <= std::max(word.size(), best->size());
+  return near ? fmt::format("; did you mean '{}'?", *best) : "";
 }
 
 uint64_t ParseSize(std::string_view text) {

@@ -24,8 +24,8 @@ std::string PrintableMessage(std::string_view text);
 // Another program's output, with its later lines indented as a message needs them.
 std::string Continued(std::string_view text);
 
-// The name in `names` that is the fewest edits from `word`.
-std::string Nearest(std::string_view word, const std::vector<std::string>& names);
+// "; did you mean 'NAME'?", if `word` could be a slip for one of `names`, and else nothing.
+std::string DidYouMean(std::string_view word, const std::vector<std::string>& names);
 
 // "4096", "64K", "64M", "1GiB": powers of 1024, in either case. Throws BadInput.
 uint64_t ParseSize(std::string_view text);

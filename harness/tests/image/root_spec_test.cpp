@@ -32,7 +32,7 @@ TEST(RootSpec, BomAndCrlfDoNotReachTheGuest) {
 
 TEST(RootSpec, MistakesAreNamedWithTheirLine) {
   const std::map<std::string, std::string> cases = {
-      {"\nprogams = []", "root.toml:2: unknown key 'progams': did you mean 'programs'?"},
+      {"\nprogams = []", "root.toml:2: unknown key 'progams'; did you mean 'programs'?"},
       {"\n\nfiles = ]", "root.toml:3: "},
       {"files = '/a'", ":1: expected a list"},
       {"files = [\n1]", ":2: expected a string"},

@@ -72,7 +72,7 @@ TEST(RunJson, RefusalsNameTheFileAndTheCause) {
            {R"({"format": 1, "trials": {}})", ".trials must be an array"},
            {R"({"format": 1, "trials": [{"link": {"mtu": 4294967296}}]})", ".link.mtu must be"},
            {R"({"format": 1, "trials": [{}, {"outcome": "corupt"}]})",
-            ".trials[1].outcome: unknown word 'corupt': did you mean 'corrupt'?"},
+            ".trials[1].outcome: unknown word 'corupt'; did you mean 'corrupt'?"},
        }) {
     EXPECT_THAT(Refusal(text), AllOf(HasSubstr("run.json"), HasSubstr(cause))) << text;
   }

@@ -43,6 +43,13 @@ class Trials : public testing::Test {
     stuck_ = [=](double time) { return time >= from && time < to; };
   }
 
+  void FailAnAllocation() {
+    log_.Add("client",
+             event::Traced{"  k-7 [000] ..... 1.0: mm_page_alloc: page=0 pfn=0x0 order=5 "
+                           "migratetype=0 gfp_flags=GFP_ATOMIC\n"
+                           "  k-7 [000] ..... 1.0: <stack trace>\n => validate_xmit_skb\n"});
+  }
+
   Trial Play() {
     try {
       RunSchedule({scenario_, guests_, log_});
@@ -123,10 +130,8 @@ TEST_F(Trials, AHangAfterThePressureIsAStall) {
 
 TEST_F(Trials, AStallThatOutlastsThePressureIsMeasuredWholeAndExplained) {
   StuckBetween(0.5, 14.5);
-  log_.Add("client",
-           event::Traced{"  k-7 [000] ..... 1.0: mm_page_alloc: page=0 pfn=0x0 order=5 "
-                         "migratetype=0 gfp_flags=GFP_ATOMIC\n"
-                         "  k-7 [000] ..... 1.0: <stack trace>\n => validate_xmit_skb\n"});
+  FailAnAllocation();
+  log_.Add("client", event::Counted{{{"tx_dropped", 1}}});
   const Trial trial = Play();
   EXPECT_NEAR(trial.pressure.longest_stall, 14, 0.5);
   EXPECT_THAT(
@@ -136,6 +141,13 @@ TEST_F(Trials, AStallThatOutlastsThePressureIsMeasuredWholeAndExplained) {
             HasSubstr("3.0 MiB of dirty"),
             HasSubstr("64.0 KiB and, after 4 timeouts, waits 5.0 s")));
   EXPECT_THAT(trial.stall.value_or(Stall()).state, testing::Contains(testing::Key("server: TCP")));
+}
+
+TEST_F(Trials, AFailedAllocationThatCostNoSendIsNotBlamed) {
+  StuckBetween(0.5, 14.5);
+  FailAnAllocation();
+  log_.Add("server", event::Counted{{{"IpReasmFails", 98}}});
+  EXPECT_THAT(Play().reason, HasSubstr("s: the server failed 98 times to reassemble"));
 }
 
 TEST_F(Trials, AnOutageIsExcusedOnlyForAsLongAsItIsDeclared) {

@@ -30,11 +30,12 @@ TEST(Text, PrintableDisarmsTerminalControls) {
   EXPECT_EQ(Printable("é\t\n"), "é\t\n");
 }
 
-TEST(Text, NearestCountsEditsAndIgnoresCase) {
+TEST(Text, OnlyANearNameIsOffered) {
   const std::vector<std::string> names = {"mtu", "order", "timeout"};
-  EXPECT_EQ(Nearest("timout", names), "timeout");
-  EXPECT_EQ(Nearest("ORDERS", names), "order");
-  EXPECT_EQ(Nearest("a", {}), "");
+  EXPECT_EQ(DidYouMean("timout", names), "; did you mean 'timeout'?");
+  EXPECT_EQ(DidYouMean("ORDERS", names), "; did you mean 'order'?");
+  EXPECT_EQ(DidYouMean("maybe", {"false", "true"}), "");
+  EXPECT_EQ(DidYouMean("a", {}), "");
 }
 
 TEST(Text, SizesArePowersOf1024) {
