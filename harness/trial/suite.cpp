@@ -59,8 +59,9 @@ Suite RunSuite(Suite suite, const SuiteSpec& spec, const VariantResult& variant,
   try {
     const Ktap ktap = ParseKtap(RunInGuest(spec, machine, log, snapshot));
     for (const KtapCase& test : ktap.cases) {
-      const bool lacks_fix = variant.role != VariantRole::kCandidate && NeedsFix(spec, test.name) &&
-                             !(variant.may_be_fixed && StatusOf(test) == CaseStatus::kPass);
+      const bool shows_fix = variant.may_be_fixed && StatusOf(test) == CaseStatus::kPass;
+      const bool lacks_fix =
+          variant.role != VariantRole::kCandidate && NeedsFix(spec, test.name) && !shows_fix;
       suite.cases.push_back({test.name, StatusOf(test), lacks_fix, test.log});
     }
     suite.error = fmt::to_string(fmt::join(ktap.problems, "; "));

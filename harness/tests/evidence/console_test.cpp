@@ -63,9 +63,10 @@ TEST(Console, AReportEndsAtItsMarkerOrAtTheNext) {
   const std::string end = "---[ end trace 0000000000000000 ]---\n";
   const std::string warn = "WARNING: CPU: 0 PID: 1 at a.c:1 f+0x1/0x2\n";
   const std::string panic = "Kernel panic - not syncing: Fatal exception\n";
+  const std::string explained = cut + "why\n" + warn;
   for (const std::vector<Piece>& log : std::vector<std::vector<Piece>>{
-           {{"before\n", false}, {cut + "why\n" + warn + end}, {"after\n", false}, {panic}},
-           {{cut + warn}, {warn}, {cut + "why\n" + warn}},
+           {{"before\n", false}, {explained + end}, {"after\n", false}, {panic}},
+           {{cut + warn}, {warn}, {explained}},
            {{"BUG: unable to handle page fault for address: 1\nOops: Oops: 0000 [#1]\n" + end},
             {panic}},
            {{warn},
