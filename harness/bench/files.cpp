@@ -58,8 +58,8 @@ void MeasureFiles() {
 
   WriteSparse(sparse);
   fmt::print("scan of 1 TiB that is nearly all hole: {:.3f} s\n",
-             CostOf({{FRAGLAB, "scan", sparse}}, 0).seconds);
-  const Cost runs = CostOf({{FRAGLAB, "scan", sparse, "--min", "1", "--json"}}, 0);
+             CostOf({{FRAGLAB, "scan", sparse}}, 1).seconds);
+  const Cost runs = CostOf({{FRAGLAB, "scan", sparse, "--min", "1", "--json"}}, 1);
   fmt::print("the same with --min 1 --json, 2 million runs: {:.1f} s, {}\n", runs.seconds,
              FormatSize(runs.memory));
 }
