@@ -14,7 +14,7 @@ namespace {
 
 // What a patch does to one file.
 struct FileDiff {
-  const char* begin = nullptr;
+  std::string_view first_line;
   bool new_commit = false;  // a commit's header stands before it
   bool has_names = false;   // its "---" and "+++" lines are behind us
   std::string source;       // empty if it builds on no earlier diff
@@ -54,13 +54,13 @@ std::vector<FileDiff> FileDiffs(std::string_view patch, const std::string& name)
     const std::string_view line = lines[i];
     if (line.starts_with("diff --git ")) {
       const std::string path = DiffPath(line.substr(line.rfind(' ') + 1));
-      diffs.push_back({line.data(), std::exchange(new_commit, false), false, path, path});
+      diffs.push_back({line, std::exchange(new_commit, false), false, path, path});
     } else if (line.starts_with("--- ") && i + 1 < lines.size() &&
                lines[i + 1].starts_with("+++ ")) {
       const std::string result = DiffPath(lines[++i].substr(4));
       const std::string path = result.empty() ? DiffPath(line.substr(4)) : result;
       if (diffs.empty() || diffs.back().has_names || new_commit) {
-        diffs.push_back({line.data(), std::exchange(new_commit, false), true, path, path});
+        diffs.push_back({line, std::exchange(new_commit, false), true, path, path});
       }
       diffs.back().has_names = true;
     } else if (line.starts_with("@@ ")) {
@@ -87,7 +87,7 @@ std::vector<std::string_view> StepsOf(std::string_view patch, const std::string&
   std::set<std::string> changed;
   for (const FileDiff& diff : FileDiffs(patch, name)) {
     if (!changed.empty() && (diff.new_commit || changed.contains(diff.source))) {
-      steps.push_back(patch.substr(0, diff.begin - patch.data()));
+      steps.push_back(patch.substr(0, diff.first_line.data() - patch.data()));
       patch.remove_prefix(steps.back().size());
       changed.clear();
     }
