@@ -89,8 +89,11 @@ void PutBlock(char* out, const BlockHeader& header) {
 
 // What verification spends its time in. The header's constant fields are encoded once, and the
 // payload is compared as it is computed.
-[[gnu::target_clones("avx2", "default")]] size_t MatchWholeBlocks(BlockHeader header,
-                                                                  std::string_view bytes) {
+#ifndef __SANITIZE_THREAD__  // its run-time starts after the clone is chosen
+[[gnu::target_clones("avx2", "default")]]
+#endif
+size_t
+MatchWholeBlocks(BlockHeader header, std::string_view bytes) {
   std::array<char, kHeaderSize> fixed;
   PutHeader(fixed.data(), header, 0);
   size_t done = 0;
