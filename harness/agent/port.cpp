@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <sys/reboot.h>
 
 #include <array>
@@ -88,6 +89,10 @@ void Port::Take(const Envelope& envelope, std::string message) {
 }
 
 void Port::Work() {
+  // Or each new process would close a copy of the workload's file, and so wait for its writeback.
+  if (::unshare(CLONE_FILES) != 0) {
+    throw SystemError("cannot give a worker its own descriptors");
+  }
   std::unique_lock lock(mutex_);
   while (true) {
     arrived_.wait(lock, [&] { return !waiting_.empty(); });

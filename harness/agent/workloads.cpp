@@ -33,11 +33,14 @@ History HistoryOf(const Job& job) {
   return ReadJournal(journal, "the journal");
 }
 
-std::function<void(uint64_t)> PauseOf(const Job& job) {
+std::function<void(uint64_t)> PauseOf(const Job& job, int access) {
   const uint64_t chunk = job["chunk"];
   const uint64_t pause_at = job.request.value("pause_at", UINT64_MAX);
+  const std::string path = job["path"];
   return [=, passed = false](uint64_t offset) mutable {
     if (offset + chunk > pause_at && !std::exchange(passed, true)) {
+      // Closing it sends what has been written, so that the pressure begins at this offset.
+      Open(path, access);
       Pause();
     }
   };
@@ -54,7 +57,7 @@ json Encode(const Damage& range) {
 
 json WriteWorkload(const Job& job) {
   WritePattern(job["path"].get<std::string>(), {.file = SpecOf(job), .chunk = job["chunk"]},
-               {.journal_sink = job.stream, .before_write = PauseOf(job)});
+               {.journal_sink = job.stream, .before_write = PauseOf(job, O_WRONLY)});
   return {{"seconds", SinceResume()}};
 }
 
@@ -62,7 +65,7 @@ json ReadWorkload(const Job& job) {
   const std::string copy_path = job["copy"];
   const Fd copy = Open(copy_path, O_WRONLY | O_CREAT | O_TRUNC);
   Fd file = Open(job["path"].get<std::string>(), O_RDONLY);
-  const auto pause = PauseOf(job);
+  const auto pause = PauseOf(job, O_RDONLY);
   std::string buffer(job["chunk"].get<size_t>(), 0);
   ssize_t got = 0;
   for (uint64_t offset = 0, step = 0;; offset += got, ++step) {
