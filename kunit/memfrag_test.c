@@ -5,6 +5,7 @@
 #include <linux/iopoll.h>
 #include <linux/mm.h>
 #include <linux/module.h>
+#include <linux/slab.h>
 #include <linux/workqueue.h>
 
 #include "memfrag.h"
@@ -261,8 +262,39 @@ static void refuses_when_memory_is_short(struct kunit *test)
 	}
 }
 
+static bool can_kmalloc(size_t size)
+{
+	void *object = kmalloc(size, GFP_ATOMIC | __GFP_NOWARN);
+
+	kfree(object);
+	return object;
+}
+
+static void takes_slab_objects_if_asked(struct kunit *test)
+{
+	size_t size = 2 * PAGE_SIZE;
+	int attempt;
+
+	/* Keep one, so that the cache has a slab with room in it. */
+	kunit_kmalloc(test, size, GFP_KERNEL);
+	KUNIT_ASSERT_TRUE(test, can_kmalloc(size));
+
+	WRITE_ONCE(memfrag_slab, true);
+	for (attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+		KUNIT_ASSERT_EQ(test, memfrag_set_order(1), 0);
+		if (!can_kmalloc(size))
+			break;
+	}
+	KUNIT_EXPECT_LT(test, attempt, MAX_ATTEMPTS);
+
+	KUNIT_ASSERT_EQ(test, memfrag_set_order(0), 0);
+	KUNIT_EXPECT_EQ(test, snapshot().slab_objects, 0);
+	KUNIT_EXPECT_TRUE(test, can_kmalloc(size));
+}
+
 static void release_memory(struct kunit *test)
 {
+	WRITE_ONCE(memfrag_slab, false);
 	memfrag_set_order(0);
 }
 
@@ -271,6 +303,7 @@ static struct kunit_case memfrag_cases[] = {
 	KUNIT_CASE_PARAM(denies_the_order_on_every_cpu, order_gen_params),
 	KUNIT_CASE_PARAM(takes_blocks_that_are_freed_later, order_gen_params),
 	KUNIT_CASE(spoils_blocks_that_are_partly_free),
+	KUNIT_CASE(takes_slab_objects_if_asked),
 	KUNIT_CASE(moves_between_orders),
 	KUNIT_CASE(bad_order_changes_nothing),
 	KUNIT_CASE(refuses_when_memory_is_short),

@@ -50,6 +50,7 @@ static int state_show(struct seq_file *m, void *unused)
 	memfrag_get_state(&state);
 	seq_printf(m, "order %u\n", state.order);
 	seq_printf(m, "pinned_pages %lu\n", state.pinned_pages);
+	seq_printf(m, "slab_objects %lu\n", state.slab_objects);
 	seq_printf(m, "sweeps %lu\n", state.sweeps);
 	seq_printf(m, "late_blocks %lu\n", state.late_blocks);
 	seq_printf(m, "exhausted %d\n", state.exhausted);

@@ -3,6 +3,7 @@
 #define _MEMFRAG_INTERNAL_H
 
 #include <linux/list.h>
+#include <linux/llist.h>
 #include <linux/mmzone.h>
 
 /**
@@ -13,6 +14,8 @@
  * @blocks: a bit for each aligned block, set if it has one of @pages or of @held
  * @nr_blocks: bits in @blocks
  * @held: a bit for each page frame, set if we have a reference to its folio
+ * @objects: slab objects that are as large as a block
+ * @nr_objects: length of @objects
  */
 struct memfrag_pins {
 	unsigned int order;
@@ -21,6 +24,8 @@ struct memfrag_pins {
 	unsigned long *blocks;
 	unsigned long nr_blocks;
 	unsigned long *held;
+	struct llist_head objects;
+	unsigned long nr_objects;
 };
 
 /* freelist.c */
@@ -39,6 +44,10 @@ void memfrag_pins_release(struct memfrag_pins *pins);
 void memfrag_pin_block(struct memfrag_pins *pins, struct page *block);
 void memfrag_pin_pages(struct memfrag_pins *pins, struct list_head *pages);
 void memfrag_hold_movable(struct memfrag_pins *pins);
+
+/* slab.c */
+void memfrag_take_slab(struct memfrag_pins *pins);
+void memfrag_release_slab(struct memfrag_pins *pins);
 
 /* sweep.c */
 void memfrag_spoil_partly_free(struct memfrag_pins *pins);

@@ -25,6 +25,11 @@ static unsigned int initial_order;
 module_param_named(order, initial_order, uint, 0);
 MODULE_PARM_DESC(order, "Order to deny from loading on (default 0: none)");
 
+bool memfrag_slab;
+EXPORT_SYMBOL_GPL(memfrag_slab);
+module_param_named(slab, memfrag_slab, bool, 0644);
+MODULE_PARM_DESC(slab, "Also take kmalloc's free objects of that order (default: N)");
+
 struct order_request {
 	struct kthread_work work;
 	unsigned int order;
@@ -58,6 +63,8 @@ static void sweep_fn(struct kthread_work *work)
 	if (memfrag_sweep(&pins))
 		pr_warn_ratelimited("too little memory left to deny order %u\n",
 				    pins.order);
+	if (READ_ONCE(memfrag_slab))
+		memfrag_take_slab(&pins);
 	late_blocks += pins.count - before;
 	sweeps++;
 	schedule_sweep();
@@ -90,6 +97,8 @@ static void set_order_fn(struct kthread_work *work)
 		release();
 		return;
 	}
+	if (READ_ONCE(memfrag_slab))
+		memfrag_take_slab(&pins);
 	sweeps++;
 	schedule_sweep();
 }
@@ -136,6 +145,7 @@ void memfrag_get_state(struct memfrag_state *state)
 	guard(mutex)(&state_lock);
 	state->order = pins.order;
 	state->pinned_pages = pins.count;
+	state->slab_objects = pins.nr_objects;
 	state->sweeps = sweeps;
 	state->late_blocks = late_blocks;
 	state->exhausted = pins.order && memfrag_exhausted(pins.order);

@@ -54,6 +54,7 @@ void memfrag_pins_release(struct memfrag_pins *pins)
 		folio_put(pfn_folio(pfn));
 		cond_resched();
 	}
+	memfrag_release_slab(pins);
 	vfree(pins->held);
 	vfree(pins->blocks);
 	memset(pins, 0, sizeof(*pins));
