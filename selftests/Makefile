@@ -4,6 +4,7 @@ CFLAGS += -Wall -Wextra -O2 $(KHDR_INCLUDES)
 
 TEST_PROGS := icmp_fallback.sh
 TEST_PROGS += memfrag_module.sh
+TEST_PROGS += nfs_single_pages.sh
 TEST_PROGS += rdma_rnr.sh
 TEST_PROGS += rxe_link.sh
 TEST_PROGS += tcp_shared_frags.sh

@@ -86,3 +86,42 @@ expect()
 	ktap_print_msg "$1: got '$2', wanted $3 $4"
 	return 1
 }
+
+# await SECONDS COMMAND...
+await()
+{
+	local deadline=$((SECONDS + $1))
+	shift
+
+	until "$@"; do
+		if ((SECONDS > deadline)); then
+			ktap_print_msg "timed out waiting for: $*"
+			return 1
+		fi
+		sleep 0.05
+	done
+}
+
+stop()
+{
+	(($#)) || return 0
+	kill -KILL "$@"
+	wait "$@"
+} 2> /dev/null
+
+overridden=()
+
+# Write to a file that restore() will put back.
+override()
+{
+	overridden=("$1" "$(< "$1")" "${overridden[@]}") && echo "$2" > "$1"
+}
+
+# The last one first
+restore()
+{
+	while ((${#overridden[@]})); do
+		echo "${overridden[1]}" > "${overridden[0]}"
+		overridden=("${overridden[@]:2}")
+	done
+}

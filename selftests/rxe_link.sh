@@ -23,7 +23,7 @@ CASES=(
 	small_mtu_keeps_port_down
 	opensm_activates_ports
 	connected_mode_carries_65520
-	one_send_sge_clears_sg
+	one_send_sge_can_do_without_sg
 	failed_allocations_end_no_qp
 	pulled_cable_recovers
 	teardown_under_load
@@ -36,23 +36,10 @@ LARGEST_PING=65492
 PINGPONG_PORT=18515
 LIMIT=20
 
-declare -A ipoib saved
+declare -A ipoib
 declare -A ns=([a]=rxe-a-$$ [b]=rxe-b-$$)
 declare -A address=([a]=192.0.2.1 [b]=192.0.2.2)
 pingers=()
-
-await()
-{
-	local deadline=$((SECONDS + LIMIT))
-
-	until "$@"; do
-		if ((SECONDS > deadline)); then
-			ktap_print_msg "timed out waiting for: $*"
-			return 1
-		fi
-		sleep 0.05
-	done
-}
 
 # holds FILE PATTERN, without a fork
 holds()
@@ -84,13 +71,6 @@ inside()
 	nsenter "--net=/run/netns/${ns[$1]}" "${@:2}"
 }
 
-stop()
-{
-	(($#)) || return 0
-	kill -KILL "$@"
-	wait "$@"
-} 2> /dev/null
-
 add_cable()
 {
 	ip -batch - <<-END
@@ -115,7 +95,7 @@ adapters_are_gone()
 remove_cable()
 {
 	[[ ! -e /sys/class/net/cable_a ]] || ip link del cable_a
-	await adapters_are_gone
+	await $LIMIT adapters_are_gone
 }
 
 # An IPoIB address ends in the port's GID.
@@ -176,22 +156,6 @@ pingpong_listens()
 	[[ $(ss -Hltn "sport = :$PINGPONG_PORT") ]]
 }
 
-# Write to a file that restore() will put back.
-override()
-{
-	saved[$1]=$(< "$1") && echo "$2" > "$1"
-}
-
-restore()
-{
-	local file
-
-	for file in "${!saved[@]}"; do
-		echo "${saved[$file]}" > "$file"
-	done
-	saved=()
-}
-
 queue_pairs()
 {
 	rdma resource show qp | awk '$2 ~ /^rxe_[ab]\// {
@@ -202,7 +166,7 @@ queue_pairs()
 roce_is_default()
 {
 	add_cable && add_adapter a && add_adapter b &&
-		ports_show link_layer Ethernet && await ports_show state '*ACTIVE'
+		ports_show link_layer Ethernet && await $LIMIT ports_show state '*ACTIVE'
 }
 
 roce_carries_data()
@@ -218,11 +182,11 @@ roce_carries_data()
 		address add ${address[a]}/24 dev cable_a
 		address add ${address[b]}/24 dev cable_b
 	END
-	await ports_show gids/1 '*:ffff:c000:020?' || return
+	await $LIMIT ports_show gids/1 '*:ffff:c000:020?' || return
 
 	timeout $LIMIT ibv_rc_pingpong -d rxe_a "${options[@]}" > /dev/null &
 	server=$!
-	if await pingpong_listens &&
+	if await $LIMIT pingpong_listens &&
 		timeout $LIMIT ibv_rc_pingpong -d rxe_b "${options[@]}" \
 			127.0.0.1 > /dev/null; then
 		wait $server
@@ -240,7 +204,7 @@ small_mtu_keeps_port_down()
 
 	echo 2180 > /sys/class/net/cable_a/mtu &&
 		echo 2180 > /sys/class/net/cable_b/mtu &&
-		await ports_show state '*INIT'
+		await $LIMIT ports_show state '*INIT'
 }
 
 opensm_activates_ports()
@@ -254,7 +218,7 @@ opensm_activates_ports()
 		--log_file "$tmp/opensm.log" &> /dev/null &
 	opensm=$!
 
-	await ports_show state '*ACTIVE' && ports_show lid '0x[1-9a-f]*'
+	await $LIMIT ports_show state '*ACTIVE' && ports_show lid '0x[1-9a-f]*'
 }
 
 fragments_made()
@@ -271,14 +235,17 @@ fragments_made()
 connected_mode_carries_65520()
 {
 	modprobe ib_ipoib && add_ipoib a && add_ipoib b &&
-		await largest_ping_returns || return
+		await $LIMIT largest_ping_returns || return
 
 	# The request had DF set, but the reply did not.
 	expect "fragments of replies" "$(fragments_made b)" -eq 0
 }
 
-one_send_sge_clears_sg()
+one_send_sge_can_do_without_sg()
 {
+	ibv_devinfo -v -d rxe_b | grep -q 'max_sge:[[:space:]]*1$' &&
+		inside b ethtool -K "${ipoib[b]}" sg off > /dev/null || return
+
 	[[ $(inside a ethtool -k "${ipoib[a]}") == *"tx-scatter-gather: on"* &&
 	   $(inside b ethtool -k "${ipoib[b]}") == *"tx-scatter-gather: off"* ]] &&
 		! echo 0 2> /dev/null > $PARAMS/max_send_sge
@@ -310,24 +277,23 @@ failed_allocations_end_no_qp()
 
 	# Slower than rxe resends, or the next ACK would cover for a lost one.
 	start_pings a b -i 0.15 -s 8000
-	await both_retries_seen "$resent"
+	await $LIMIT both_retries_seen "$resent"
 	status=$?
-	echo 0 > $FAILSLAB/probability
 	restore
 	stop_pings
 
-	((status == 0)) && await largest_ping_returns &&
+	((status == 0)) && await $LIMIT largest_ping_returns &&
 		[[ $(queue_pairs) == "$before" ]]
 }
 
 pulled_cable_recovers()
 {
-	ip link set cable_a down && await ports_show state '*DOWN' &&
-		ip link set cable_a up && await ports_show state '*INIT' || return
+	ip link set cable_a down && await $LIMIT ports_show state '*DOWN' &&
+		ip link set cable_a up && await $LIMIT ports_show state '*INIT' || return
 
 	# Without traps, opensm would notice only at its next sweep.
-	kill -HUP "$opensm" && await ports_show state '*ACTIVE' &&
-		await largest_ping_returns
+	kill -HUP "$opensm" && await $LIMIT ports_show state '*ACTIVE' &&
+		await $LIMIT largest_ping_returns
 }
 
 received_more_than()
@@ -357,18 +323,18 @@ teardown_under_load()
 
 	start_pings a b -f -l 4 -s $LARGEST_PING
 	start_pings b a -f -l 4 -s $LARGEST_PING
-	await received_more_than $(($(counter rcvd_pkts) + 1000)) && set_ipoib down
+	await $LIMIT received_more_than $(($(counter rcvd_pkts) + 1000)) && set_ipoib down
 	status=$?
 	stop_pings
 
-	((status == 0)) && await no_connections && set_ipoib up &&
-		await largest_ping_returns
+	((status == 0)) && await $LIMIT no_connections && set_ipoib up &&
+		await $LIMIT largest_ping_returns
 }
 
 # IPoIB does not wait for its connections to end before it lets go of an adapter.
 stop_ipoib()
 {
-	set_ipoib down && ipoib=() && await no_connections
+	set_ipoib down && ipoib=() && await $LIMIT no_connections
 }
 
 # A warning, an oops or slab corruption in any case has left a taint.
@@ -399,7 +365,7 @@ cleanup()
 ktap_print_header
 
 ((EUID == 0)) || skip_all "needs root"
-for tool in ethtool ibv_rc_pingpong ip nsenter opensm ping rdma ss; do
+for tool in ethtool ibv_devinfo ibv_rc_pingpong ip nsenter opensm ping rdma ss; do
 	command -v $tool > /dev/null || skip_all "needs $tool"
 done
 [[ ! -d /sys/module/rdma_rxe ]] || skip_all "rdma_rxe is already loaded"
