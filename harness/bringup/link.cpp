@@ -70,8 +70,10 @@ Link ReadLink(Guest& guest, const LinkSpec& link) {
                 .mode = ipoib ? Attribute(guest, link, "mode") : "",
                 .mtu = std::stoi(Attribute(guest, link, "mtu")),
                 .sg = features.find("tx-scatter-gather: on") != std::string::npos};
+  // With one SGE it is up to the kernel.
+  const bool sg = link.sg && (link.max_send_sge > 1 || found.sg);
   const Link wanted = {link.kind->name, std::string(link.kind->infiniband ? Name(link.mode) : ""),
-                       link.mtu, link.sg};
+                       link.mtu, sg};
   if (found != wanted) {
     throw HarnessError(fmt::format("the {}'s link is {}, but the scenario asks for {}",
                                    guest.name(), Describe(found), Describe(wanted)));
@@ -81,6 +83,7 @@ Link ReadLink(Guest& guest, const LinkSpec& link) {
 
 std::map<std::string, int64_t> ReadLinkCounters(Guest& guest, const LinkSpec& link) {
   return {{"tx_dropped", std::stoll(Attribute(guest, link, "statistics/tx_dropped"))},
+          {"rx_dropped", std::stoll(Attribute(guest, link, "statistics/rx_dropped"))},
           {"carrier_changes", std::stoll(Attribute(guest, link, "carrier_changes"))}};
 }
 

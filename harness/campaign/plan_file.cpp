@@ -78,6 +78,7 @@ Matrix ReadMatrix(const fs::path& path, Plan& plan) {
        }}},
       {"series", {[&](const std::string& text) { matrix.request.fix_series = folder / text; }}},
       {"debug", BoolField(matrix.request.debug)},
+      {"fresh", BoolField(plan.fresh)},
       {"trials", IntField(matrix.trials, 1, kMostTrials)},
       {"max_trials", IntField(matrix.max_trials, 1, kMostTrials)},
       {"suites", {[&](const std::string& text) { matrix.suites.push_back(text); }}},

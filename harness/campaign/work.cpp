@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "guest/snapshot.h"
 #include "result/mtu_search.h"
 #include "scenario/keys.h"
+#include "spec/kinds.h"
 #include "trial/testbed.h"
 #include "util/process.h"
 #include "verdict/verdict.h"
@@ -62,13 +65,17 @@ const Bootable& VariantNamed(const std::vector<Bootable>& variants, const std::s
 }
 
 void AddCases(const Plan& plan, const Experiment& experiment, const std::vector<Bootable>& variants,
-              const std::string& program, Work& work) {
+              const std::string& program, std::set<std::string>& snapshots, Work& work) {
   for (const Scenario& part : experiment.scenario.Parts()) {
     for (const std::string& name : plan.VariantsOf(experiment, part)) {
       const Bootable& variant = VariantNamed(variants, name);
-      // A snapshot stays until the run ends, and a search would need one for each MTU.
-      const bool snapshot =
-          !plan.fresh && work.cases.size() < Snapshot::kKept && part.search.from == 0;
+      const std::string setup = variant.kernel.key + part.workload.kind->root + BringUpOf(part);
+      // A search would need one for each MTU.
+      const bool snapshot = !plan.fresh && part.search.from == 0 &&
+                            (snapshots.contains(setup) || snapshots.size() < Snapshot::kMostOfARun);
+      if (snapshot) {
+        snapshots.insert(setup);
+      }
       Arguments argv = RunArguments(program, plan, experiment.kernel, variant.kernel, snapshot);
       argv.insert(argv.begin() + 2, part.source);
       AddOption("--case", part.case_name, argv);
@@ -137,6 +144,7 @@ Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built,
     run.kernel_source += (kernel > 0 ? ", " : "") + plan.kernels[kernel].request.source;
     AddSuites(plan, kernel, built[kernel], program, work);
   }
+  std::set<std::string> snapshots;
   for (const Experiment& experiment : plan.experiments) {
     ScenarioResult& result = run.scenarios.emplace_back(
         ResultOf(experiment.scenario, experiment.scenario.name, experiment.rounds));
@@ -144,7 +152,7 @@ Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built,
     for (const Scenario& part : experiment.scenario.cases) {
       result.cases.push_back(ResultOf(part, part.case_name, experiment.rounds));
     }
-    AddCases(plan, experiment, built.at(experiment.kernel), program, work);
+    AddCases(plan, experiment, built.at(experiment.kernel), program, snapshots, work);
   }
   return work;
 }

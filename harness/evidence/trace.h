@@ -49,9 +49,11 @@ struct Trace {
 // success, are passed over. `offset` is added to every time.
 Trace ParseTrace(std::string_view text, double offset = 0);
 
-// The network function that could not send for want of this allocation. It is nullopt for the
-// fragmenter's own, for attempts that fall back to smaller pages by design, and for anything off
-// the send path. One buffer may fail twice, because kmalloc_reserve() tries again.
-std::optional<std::string> SendPathCaller(const FailedAllocation& allocation);
+// The network function that could not send or receive for want of this allocation. It is nullopt
+// for the fragmenter's own, for attempts that fall back to smaller pages by design, and for
+// anything off the data path. One buffer may fail twice, because kmalloc_reserve() tries again.
+std::optional<std::string> DataPathCaller(const FailedAllocation& allocation);
+// Of such a function.
+bool IsReceiver(std::string_view function);
 
 }  // namespace fraglab

@@ -11,6 +11,8 @@ class Snapshot {
  public:
   // How many stay in the cache, at some 200 MB for a pair of guests.
   static constexpr size_t kKept = 10;
+  // Those of a run all stay until it ends.
+  static constexpr size_t kMostOfARun = 24;
 
   // Under KVM a boot is too quick for this to pay, and counting instructions rules it out.
   static bool Suits(const Machine& machine) {

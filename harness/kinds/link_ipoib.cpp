@@ -20,12 +20,8 @@ Rules IpoibRules(const Scenario& scenario) {
 void CreateIpoib(Guest& guest, const LinkSpec& link) {
   // 6.12's rxe asks for crc32 by name, so modules.dep does not know of it. 7.3 has no such module.
   guest.Capture({"modprobe", "crc32_generic"});
-  std::vector<std::string> rxe = {"modprobe", "rdma_rxe", "ib_mode=1"};
-  if (!link.sg) {
-    // IPoIB turns scatter-gather on whenever the adapter has more than one send SGE.
-    rxe.emplace_back("max_send_sge=1");
-  }
-  guest.Run(rxe);
+  guest.Run({"modprobe", "rdma_rxe", "ib_mode=1",
+             fmt::format("max_send_sge={}", link.sg ? link.max_send_sge : 1)});
   // The cable carries InfiniBand alone.
   guest.Write("/proc/sys/net/ipv6/conf/eth0/disable_ipv6", "1");
   guest.Run({"ip", "link", "set", "eth0", "mtu", kCableMtu, "up"});
@@ -33,6 +29,10 @@ void CreateIpoib(Guest& guest, const LinkSpec& link) {
   // After the adapter's driver, so that ib0 is there when this returns.
   guest.Run({"modprobe", "ib_ipoib"});
   guest.Write("/sys/class/net/ib0/mode", fmt::format("{}\n", Name(link.mode)));
+  if (!link.sg) {
+    // One SGE turns it off on stock. The series leaves that to ethtool.
+    guest.Run({"ethtool", "-K", "ib0", "sg", "off"});
+  }
 }
 
 }  // namespace

@@ -29,7 +29,7 @@ Pressure ReleasePins(Guest& guest) {
 
 PressureKind::Release Fragment(const TrialContext& trial) {
   Guest& guest = trial.guests[trial.scenario.pressure.guest];
-  guest.Run({"modprobe", "memfrag"});
+  guest.Run({"modprobe", "memfrag", fmt::format("slab={:d}", trial.scenario.pressure.slab)});
   guest.Write(kControl + "order", std::to_string(trial.scenario.pressure.order));
   return [&guest] { return ReleasePins(guest); };
 }
@@ -38,9 +38,10 @@ PressureKind::Assessment AssessPins(const Scenario& scenario, const Trial& trial
   if (!trial.pressure.exhausted) {
     return {false, fmt::format("order {} was not exhausted", scenario.pressure.order)};
   }
-  if (std::cmp_less(trial.allocation_failures, scenario.least_failures)) {
-    return {false, trial.allocation_failures == 0 ? "no allocation failed on the send path"
-                                                  : "too few allocations failed on the send path"};
+  if (scenario.evidence_of == EvidenceOf::kAll &&
+      std::cmp_less(trial.allocation_failures, scenario.least_failures)) {
+    return {false, trial.allocation_failures == 0 ? "no allocation failed on the data path"
+                                                  : "too few allocations failed on the data path"};
   }
   return {true, fmt::format("{} moved under pressure, with {} failed allocations",
                             FormatSize(trial.pressure.bytes_moved), trial.allocation_failures)};

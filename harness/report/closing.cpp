@@ -6,6 +6,7 @@
 #include <set>
 
 #include "report/checks.h"
+#include "report/grid.h"
 #include "report/layout.h"
 #include "report/legible.h"
 #include "report/night_notes.h"
@@ -69,9 +70,17 @@ std::string ClosingText(const Run& run) {
     blocks.push_back(SuitesText(run.suites));
   }
   for (const ScenarioResult& scenario : run.scenarios) {
-    if (const std::vector<Tally> tallies = TalliesOf(run, scenario); !tallies.empty()) {
-      blocks.push_back(fmt::format("Scenario {}\n{}{}", OneLine(scenario.name),
-                                   Draw(ComparisonTable(tallies), kColumns), TroubleText(tallies)));
+    if (std::vector<Tally> tallies = TalliesOf(run, scenario); !tallies.empty()) {
+      const std::optional<Grid> grid = GridOf(run, scenario);
+      const std::string table = grid ? Indented(grid->Legend(), 2) + Draw(grid->AsTable(), kColumns)
+                                     : Draw(ComparisonTable(tallies), kColumns);
+      // The grid says enough of failures that are only reported.
+      std::erase_if(tallies, [&](const Tally& tally) {
+        return grid && !tally.expect &&
+               tally.Failures() + tally.Count(Outcome::kClean) == tally.trials.size();
+      });
+      blocks.push_back(
+          fmt::format("Scenario {}\n{}{}", OneLine(scenario.name), table, TroubleText(tallies)));
     }
   }
   for (const ScenarioResult& scenario : run.scenarios) {

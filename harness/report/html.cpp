@@ -6,6 +6,7 @@
 #include "report/checks.h"
 #include "report/evidence.h"
 #include "report/formats.h"
+#include "report/grid.h"
 #include "report/night_notes.h"
 #include "report/page.h"
 #include "report/phrases.h"
@@ -58,6 +59,30 @@ Data TableView(const Table& table) {
       {"rows", Each(std::span(table).subspan(1), RowView)}};
 }
 
+Data ScoreView(const Tally& tally) {
+  return Object{{"score", Text(Score(tally))},
+                {"label", Text(tally.Label() + ": " + tally.Outcomes())},
+                {"tone", tally.FailureRate().failures > 0 ? "bad"
+                         : tally.AllClean()               ? "good"
+                                                          : "unsure"}};
+}
+
+Data GridView(const std::optional<Grid>& grid) {
+  if (!grid) {
+    return false;
+  }
+  const auto cell = [](const std::vector<Tally>& tallies) -> Data {
+    return Object{{"scores", Each(tallies, ScoreView)}};
+  };
+  const auto row = [&](const std::string& heading) -> Data {
+    return Object{{"heading", Text(heading)},
+                  {"cells", Each(grid->cells.at(&heading - grid->rows.data()), cell)}};
+  };
+  return Object{{"legend", Text(grid->Legend())},
+                {"columns", Each(grid->columns, Text)},
+                {"rows", Each(grid->rows, row)}};
+}
+
 Data CaseView(const Run& run, const ScenarioResult& scenario, const ScenarioResult& part) {
   std::vector<std::string> own;
   for (const auto& [key, value] : part.settings) {
@@ -85,6 +110,7 @@ Data ScenarioView(const Run& run, const ScenarioResult& scenario) {
       {"summary", Text(scenario.summary)},
       {"settings",
        Each(scenario.settings, [](const auto& item) { return Fact(item.first, item.second); })},
+      {"grid", GridView(GridOf(run, scenario))},
       {"table", TableView(ComparisonTable(tallies))},
       {"cases",
        Each(scenario.cases, [&](const auto& part) { return CaseView(run, scenario, part); })},

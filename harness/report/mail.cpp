@@ -7,6 +7,7 @@
 #include "report/evidence.h"
 #include "report/files.h"
 #include "report/formats.h"
+#include "report/grid.h"
 #include "report/layout.h"
 #include "report/legible.h"
 #include "report/night_notes.h"
@@ -77,6 +78,9 @@ std::string ScenarioText(const Run& run, const ScenarioResult& scenario) {
                     Paragraph(Significance(tallies));
   if (tallies.empty()) {
     return out;
+  }
+  if (const std::optional<Grid> grid = GridOf(run, scenario)) {
+    return out + Paragraph(grid->Legend()) + "\n" + Draw(grid->AsTable(), kMailColumns);
   }
   Table tested;
   for (const auto& [label, value] : WhatWasTested(run, tallies)) {

@@ -66,7 +66,7 @@ struct Pressure {
   bool Shown() const { return exhausted || reclaimed_pages > 0 || injected > 0; }
 };
 
-// Failed allocations on the send path with the same order, flags and stack.
+// Failed allocations on the data path with the same order, flags and stack.
 struct FailureSite {
   int order = 0;
   std::string gfp;

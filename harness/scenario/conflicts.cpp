@@ -41,7 +41,9 @@ Rules LinkRules(const Scenario& s) {
           {s.mount.proto != Transport::kUdp || s.mount.version == NfsVersion::k3,
            "NFSv4 does not run over UDP"},
           {s.mount.proto != Transport::kRdma || (link.kind->infiniband && link.sg),
-           "NFS over RDMA needs the ipoib link, with scatter-gather"}},
+           "NFS over RDMA needs the ipoib link, with scatter-gather"},
+          {link.sg || link.max_send_sge == 1 || link.max_send_sge == LinkSpec::kMostSendSges,
+           "link.max_send_sge is for an adapter with scatter-gather: set link.sg to true"}},
          rules);
   return rules;
 }

@@ -75,6 +75,7 @@ Fields FieldsOf(Scenario& s) {
       {"link.mode", EnumField(s.link.mode)},
       {"link.mtu", IntField(s.link.mtu, 1280, 65520)},
       {"link.sg", BoolField(s.link.sg)},
+      {"link.max_send_sge", IntField(s.link.max_send_sge, 1, LinkSpec::kMostSendSges)},
       {"link.ip", IntField(s.link.ip, 4, 6)},
       {"link.route_mtu", IntField(s.link.route_mtu, 0, 65520)},
       {"link.late", EnumField(s.link.late)},
@@ -98,6 +99,7 @@ Fields FieldsOf(Scenario& s) {
       {"pressure.kind", KindField(s.pressure.kind, PressureKinds())},
       {"pressure.guest", EnumField(s.pressure.guest)},
       {"pressure.order", IntField(s.pressure.order, 1, 10)},
+      {"pressure.slab", BoolField(s.pressure.slab)},
       {"pressure.from", SizeField(s.pressure.from, 0, kMaxSize)},
       {"pressure.bytes", SizeField(s.pressure.bytes, 1, kMaxSize)},
       {"pressure.seconds", SecondsField(s.pressure.seconds, 0.1)},
@@ -107,6 +109,7 @@ Fields FieldsOf(Scenario& s) {
       {"search.from", IntField(s.search.from, 0, 65520)},
       {"search.step", IntField(s.search.step, 1, 65520)},
       {"evidence.allocation_failures", IntField(s.least_failures, 0, INT_MAX)},
+      {"evidence.of", EnumField(s.evidence_of)},
       {"expect.fate", ChoiceField(s.fate, {"reported", "silent", "unsynced", "none"})},
       {"expect.most_refused", ChoiceField(s.most_refused, VariantNames())},
   };

@@ -13,7 +13,8 @@
 namespace fraglab {
 namespace {
 
-constexpr size_t kMostCases = 64;
+constexpr size_t kMostCases = 128;
+constexpr size_t kMostAxes = 6;
 
 fs::path Catalogue() {
   return DataDir() / "qemu/scenarios";
@@ -31,8 +32,27 @@ fs::path Locate(const std::string& name) {
   return fs::exists(shipped) ? shipped : fs::path(name);
 }
 
-// All but `except`, which is the caller's to read.
-void ReadKeys(const toml::table& table, std::string_view except, Scenario& scenario) {
+// A key of a case that is given several values.
+struct Axis {
+  std::string key;
+  const toml::array* values;
+};
+
+// All but `except`, which is the caller's to read. Lists are refused unless there are `axes`.
+void ReadKeys(const toml::table& table, std::string_view except, Scenario& scenario,
+              std::vector<Axis>* axes = nullptr) {
+  const std::function<void(const toml::node&, const std::string&)> read =
+      [&](const toml::node& node, const std::string& key) {
+        if (const toml::table* children = node.as_table()) {
+          for (const auto& [name, child] : *children) {
+            read(child, key + "." + std::string(name.str()));
+          }
+        } else if (axes != nullptr && node.is_array() && !node.as_array()->empty()) {
+          axes->push_back({key, node.as_array()});
+        } else {
+          Visit(node, key, [&](const auto&, const auto& text) { Set(scenario, key, text); });
+        }
+      };
   for (const auto& [name, node] : table) {
     if (name == "fault") {
       for (const toml::node* entry : Items(node)) {
@@ -41,26 +61,50 @@ void ReadKeys(const toml::table& table, std::string_view except, Scenario& scena
               [&](const auto& key, const auto& text) { SetField(fields, key, text); });
       }
     } else if (name != except) {
-      Visit(node, std::string(name.str()),
-            [&](const auto& key, const auto& text) { Set(scenario, key, text); });
+      read(node, std::string(name.str()));
     }
+  }
+}
+
+// Adds a case for each combination of values, named after them in the file's order.
+void AddCombinations(const Scenario& part, std::span<const Axis> axes, const toml::node& entry,
+                     std::vector<Scenario>& cases) {
+  if (axes.empty()) {
+    if (std::ranges::count(cases, part.case_name, &Scenario::case_name) > 0) {
+      throw ErrorAt(entry, fmt::format("two cases are named '{}'", part.case_name));
+    }
+    if (cases.size() == kMostCases) {
+      throw ErrorAt(entry, fmt::format("a scenario has at most {} cases", kMostCases));
+    }
+    cases.push_back(part);
+    return;
+  }
+  for (const toml::node& value : *axes.front().values) {
+    Scenario cell = part;
+    Visit(value, axes.front().key, [&](const std::string& key, const std::string& text) {
+      Set(cell, key, text);
+      Require(IsPlainWord(text), "a value in a list names its case, and so must be a plain word");
+      cell.case_name += "-" + text;
+    });
+    AddCombinations(cell, axes.subspan(1), entry, cases);
   }
 }
 
 std::vector<Scenario> ReadCases(const toml::node& node, const Scenario& shared) {
   std::vector<Scenario> cases;
   for (const toml::node* entry : Items(node)) {
-    const std::string name = NameOf(*entry, "case");
-    if (std::ranges::count(cases, name, &Scenario::case_name) > 0) {
-      throw ErrorAt(*entry, fmt::format("two cases are named '{}'", name));
+    Scenario part = shared;
+    part.case_name = NameOf(*entry, "case");
+    part.description.clear();
+    std::vector<Axis> axes;
+    ReadKeys(*entry->as_table(), "name", part, &axes);
+    if (axes.size() > kMostAxes) {
+      throw ErrorAt(*entry, fmt::format("a case has at most {} lists", kMostAxes));
     }
-    if (cases.size() == kMostCases) {
-      throw ErrorAt(*entry, fmt::format("a scenario has at most {} cases", kMostCases));
-    }
-    cases.push_back(shared);
-    cases.back().case_name = name;
-    cases.back().description.clear();
-    ReadKeys(*entry->as_table(), "name", cases.back());
+    std::ranges::sort(axes, [](const Axis& a, const Axis& b) {
+      return a.values->source().begin < b.values->source().begin;
+    });
+    AddCombinations(part, axes, *entry, cases);
   }
   return cases;
 }

@@ -79,9 +79,13 @@ std::vector<const toml::node*> Items(const toml::node& node) {
   return items;
 }
 
+bool IsPlainWord(const std::string& text) {
+  return RE2::FullMatch(text, R"([A-Za-z0-9][\w.-]{0,39})");
+}
+
 std::string NameOf(const toml::node& node, const std::string& noun) {
   std::string name = toml::node_view(node)["name"].value_or("");
-  if (!RE2::FullMatch(name, R"([A-Za-z0-9][\w.-]{0,39})")) {
+  if (!IsPlainWord(name)) {
     throw ErrorAt(node, fmt::format("a [[{}]] needs a name of up to 40 letters, digits, '.', '_' "
                                     "and '-', in quotes",
                                     noun));

@@ -20,7 +20,9 @@ toml::table ParseTomlFile(const fs::path& path, const std::string& noun);
 void Visit(const toml::node& node, const std::string& key, const Setter& set);
 // The items of an array, or else the node itself.
 std::vector<const toml::node*> Items(const toml::node& node);
-// The `name` of a [[`noun`]] table. It goes into file names, and so must be a plain word.
+// Fit for a file name.
+bool IsPlainWord(const std::string& text);
+// The `name` of a [[`noun`]] table. It must be a plain word.
 std::string NameOf(const toml::node& node, const std::string& noun);
 Error ErrorAt(const toml::node& node, const std::string& message);
 

@@ -33,6 +33,7 @@ enum class Transport { kTcp, kUdp, kRdma };
 enum class Recovery { kHard, kSoft, kSofterr };
 enum class NfsVersion { k3, k41, k42 };
 enum class ExportFs { kTmpfs, kExt4 };
+enum class EvidenceOf { kAll, kFailures };
 
 template <>
 inline constexpr std::array kNamesOf<Role> = {"client", "server"};
@@ -48,12 +49,17 @@ template <>
 inline constexpr std::array kNamesOf<NfsVersion> = {"3", "4.1", "4.2"};
 template <>
 inline constexpr std::array kNamesOf<ExportFs> = {"tmpfs", "ext4"};
+template <>
+inline constexpr std::array kNamesOf<EvidenceOf> = {"all", "failures"};
 
 struct LinkSpec {
+  static constexpr int kMostSendSges = 32;
+
   const LinkKind* kind = &kIpoibLink;
   LinkMode mode = LinkMode::kConnected;
   int mtu = 65520;
   bool sg = true;
+  int max_send_sge = kMostSendSges;
   int ip = 4;
   int route_mtu = 0;  // 0: the link's
   Late late = Late::kNothing;
@@ -91,6 +97,7 @@ struct PressureSpec {
   const PressureKind* kind = &kNoPressure;
   Role guest = Role::kClient;
   int order = 4;
+  bool slab = true;  // kmalloc's free objects of that order are taken too
   uint64_t from = 0;
   uint64_t bytes = 8 << 20;
   double seconds = 5;
@@ -130,9 +137,10 @@ struct Scenario {
   int trials = 0;                                 // 0: as many as the verdict needs
   std::string fate;                               // that all lost bytes are to have
   std::map<std::string, std::string> stable_mtu;  // by variant, as "LOW-HIGH"
-  // What a trial must show to count: failed allocations on the send path, and growth of counters.
+  // What a trial must show to count: failed allocations on the data path, and growth of counters.
   int least_failures = 1;
   std::map<std::string, int> evidence;
+  EvidenceOf evidence_of = EvidenceOf::kAll;  // the trials that must show it
   std::string case_name;
   std::vector<Scenario> cases;  // each is whole, with the keys that it shares
 

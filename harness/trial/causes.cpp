@@ -16,7 +16,7 @@ void AddRefusals(const Trace& trace, const FailedRpc& rpc, FailedWrite& write) {
       continue;
     }
     const FailedAllocation& allocation = trace.failed_allocations[*send->allocation];
-    const std::optional<std::string> caller = SendPathCaller(allocation);
+    const std::optional<std::string> caller = DataPathCaller(allocation);
     if (!caller) {
       continue;
     }
@@ -37,7 +37,7 @@ void AddFailures(const Trace& trace, Trial& trial) {
   trial.trace_events_dropped += trace.dropped;
   std::vector<FailureSite>& sites = trial.failure_sites;
   for (const FailedAllocation& failure : trace.failed_allocations) {
-    const std::optional<std::string> caller = SendPathCaller(failure);
+    const std::optional<std::string> caller = DataPathCaller(failure);
     if (!caller) {
       continue;
     }

@@ -6,7 +6,7 @@
 
 namespace fraglab {
 
-// Counts the failures on the send path, and groups them by site.
+// Counts the failures on the data path, and groups them by site.
 void AddFailures(const Trace& trace, Trial& trial);
 
 // Each WRITE that failed, with the refused sends that account for it; in order of offset, and cut

@@ -147,7 +147,7 @@ Texts QuietLink(const Case& c) {
 Texts UnprovokedFailure(const Case& c) {
   return If(c.scenario.pressure.kind->traced && c.scenario.least_failures > 0 &&
                 c.trial.allocation_failures == 0,
-            "no allocation failed on the send path");
+            "no allocation failed on the data path");
 }
 
 Texts EarlyStall(const Case& c) {
@@ -159,7 +159,7 @@ Texts EarlyStall(const Case& c) {
 }
 
 // Some evidence is asked of every trial. The rest is what it takes to call one clean.
-enum class Applies { kAlways, kUnlessAborted, kIfNothingFailed };
+enum class Applies { kAlways, kUnlessAborted, kAsEvidence, kIfNothingFailed };
 
 struct Checker {
   const char* rule;
@@ -181,13 +181,27 @@ constexpr std::array kCheckers = {
     Checker{"failed-read-back", kStalled, FailedReadBack},
     Checker{"failed-command", kFailed, FailedCommands},
     Checker{"setting", kNotExercised, TextsOf<event::Unmet>},
-    Checker{"counter", kNotExercised, StillCounters, Applies::kUnlessAborted},
+    Checker{"counter", kNotExercised, StillCounters, Applies::kAsEvidence},
     Checker{"late-link", kNotExercised, PunctualLink, Applies::kUnlessAborted},
     Checker{"early-stall", kNotExercised, EarlyStall, Applies::kUnlessAborted},
     Checker{"pressure", kNotExercised, UnmetPressure, Applies::kIfNothingFailed},
     Checker{"traffic", kNotExercised, QuietLink, Applies::kIfNothingFailed},
-    Checker{"no-failed-allocation", kNotExercised, UnprovokedFailure, Applies::kUnlessAborted},
+    Checker{"no-failed-allocation", kNotExercised, UnprovokedFailure, Applies::kAsEvidence},
 };
+
+bool IsDue(Applies applies, const Scenario& scenario, bool aborted, bool failed) {
+  switch (applies) {
+    case Applies::kUnlessAborted:
+      return !aborted;
+    case Applies::kAsEvidence:
+      return !aborted && (failed || scenario.evidence_of == EvidenceOf::kAll);
+    case Applies::kIfNothingFailed:
+      return !failed;
+    case Applies::kAlways:
+      break;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -196,8 +210,7 @@ void Classify(const Scenario& scenario, const std::vector<Event>& events, Trial&
   std::vector<TrialFinding>& findings = trial.findings;
   for (const Checker& checker : kCheckers) {
     const bool failed = !findings.empty() && findings[0].outcome != kNotExercised;
-    if (checker.applies == Applies::kAlways ||
-        !(checker.applies == Applies::kUnlessAborted ? aborted : failed)) {
+    if (IsDue(checker.applies, scenario, aborted, failed)) {
       for (const std::string& text : checker.check({scenario, events, trial})) {
         if (std::ranges::count(findings, text, &TrialFinding::text) == 0) {
           findings.push_back({checker.outcome, checker.rule, text});

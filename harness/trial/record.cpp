@@ -115,7 +115,7 @@ void CountInTimeline(const Trace& trace, std::vector<Sample>& timeline) {
     }
   };
   for (const FailedAllocation& allocation : trace.failed_allocations) {
-    if (SendPathCaller(allocation)) {
+    if (DataPathCaller(allocation)) {
       count(allocation.time, &Sample::failed_allocations);
     }
   }

@@ -15,7 +15,7 @@ struct Witness {
   std::string guest;
   GuestState state;
   double time = 0;
-  std::vector<const FailedAllocation*> failures;  // on the send path, during the stall
+  std::vector<const FailedAllocation*> failures;  // on the data path, during the stall
 };
 
 // Each gives a cause in a clause, or nothing.
@@ -26,21 +26,23 @@ std::string NoCarrier(const Witness& witness, const Trial& /*trial*/) {
   return link.empty() ? "" : fmt::format("the {}'s {} has no carrier", witness.guest, link);
 }
 
-// An allocation that fails costs none where the kernel falls back to smaller buffers.
-bool LostSends(const Witness& witness, const Trial& trial) {
+// An allocation that fails costs no packet where the kernel falls back to smaller buffers.
+bool LostPackets(const Witness& witness, const Trial& trial) {
   return std::ranges::any_of(
-      std::array{"tx_dropped", "IpOutDiscards", "Ip6OutDiscards", "rpc_enobufs"},
+      std::array{"tx_dropped", "rx_dropped", "IpOutDiscards", "Ip6OutDiscards", "rpc_enobufs"},
       [&](const char* counter) { return trial.Growth(witness.guest + "." + counter) > 0; });
 }
 
 std::string NoBlock(const Witness& witness, const Trial& trial) {
-  if (witness.failures.empty() || !LostSends(witness, trial)) {
+  if (witness.failures.empty() || !LostPackets(witness, trial)) {
     return "";
   }
   const FailedAllocation& last = *witness.failures.back();
-  std::string text = fmt::format("the {} cannot send, as {} of order {} failed in {}()",
-                                 witness.guest, Counted(witness.failures.size(), "allocation"),
-                                 last.order, SendPathCaller(last).value_or(""));
+  const std::string caller = DataPathCaller(last).value_or("");
+  std::string text =
+      fmt::format("the {} cannot {}, as {} of order {} failed in {}()", witness.guest,
+                  IsReceiver(caller) ? "receive" : "send",
+                  Counted(witness.failures.size(), "allocation"), last.order, caller);
   if (witness.state.HasBlock(last.order)) {
     return text;
   }
@@ -49,7 +51,7 @@ std::string NoBlock(const Witness& witness, const Trial& trial) {
     text += fmt::format(", even {:.0f} s after the pressure", after);
     if (witness.state.unwritten > 0) {
       text += fmt::format(
-          ", while {} of dirty and writeback pages, which cannot move, wait for those very sends",
+          ", while {} of dirty and writeback pages, which cannot move, wait for those very packets",
           FormatSize(witness.state.unwritten));
     }
   }
@@ -111,7 +113,7 @@ std::string Explain(const std::vector<Witness>& witnesses, const Trial& trial) {
   const std::string effect = FirstOf({TcpWaits, RpcsWait, TaskWaits}, witnesses, trial);
   if (cause.empty()) {
     return effect.empty() ? "the guests show no cause"
-                          : effect + ", and no send was dropped for want of memory";
+                          : effect + ", and no packet was dropped for want of memory";
   }
   return effect.empty() ? cause : cause + "; " + effect;
 }
@@ -155,7 +157,7 @@ void AddStall(const Scenario& scenario, const std::vector<Event>& events,
     if (const auto trace = traces.find(guest); trace != traces.end()) {
       for (const FailedAllocation& failure : trace->second.failed_allocations) {
         if (failure.time >= stall.began - kLead && failure.time <= stall.ended &&
-            SendPathCaller(failure)) {
+            DataPathCaller(failure)) {
           witness.failures.push_back(&failure);
         }
       }

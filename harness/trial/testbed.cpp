@@ -21,17 +21,20 @@ Snapshot SnapshotFor(const Scenario& scenario, const Machine& machine,
       !scenario.mount.wait || scenario.exported.fs != ExportFs::kTmpfs) {
     return {};
   }
-  // Only these bear on bring-up.
+  return {machine, fmt::format("{} {}", options.interactive ? Name(*options.interactive) : "",
+                               BringUpOf(scenario))};
+}
+
+}  // namespace
+
+std::string BringUpOf(const Scenario& scenario) {
   std::map<std::string, std::string> settings = Settings(scenario);
   std::erase_if(settings, [](const auto& item) {
     return std::ranges::none_of(std::array{"memory", "link.", "export.", "mount.", "sysctl."},
                                 [&](const char* part) { return item.first.starts_with(part); });
   });
-  return {machine,
-          fmt::format("{} {}", options.interactive ? Name(*options.interactive) : "", settings)};
+  return fmt::format("{}", settings);
 }
-
-}  // namespace
 
 Machine MachineFor(const Bootable& variant, const Scenario& scenario) {
   Machine machine = variant.machine;

@@ -12,6 +12,9 @@ namespace fraglab {
 // The variant's machine, with what else the scenario's workload needs in its root.
 Machine MachineFor(const Bootable& variant, const Scenario& scenario);
 
+// The settings that bear on bring-up. Scenarios that agree in them can share a snapshot.
+std::string BringUpOf(const Scenario& scenario);
+
 struct TestbedOptions {
   std::optional<Role> interactive;  // the guest that gets the user's terminal
   std::optional<Role> debugged;     // the guest that gdb may attach to

@@ -14,6 +14,8 @@ namespace {
 
 // A baseline that is clean so often will hardly fail often enough to decide anything.
 constexpr uint64_t kPatience = 10;
+// Where a baseline fails that need not, one clean trial of the candidate says too little.
+constexpr uint64_t kAfterAFailure = 5;
 
 // "stock had 5 corrupt out of 5 trials (6.2 MiB lost, 310 failed allocations)".
 std::string Account(const Tally& tally) {
@@ -245,7 +247,12 @@ double SignificanceFor(uint64_t trials) {
 }
 
 bool NeedsMoreTrials(const Run& run, const ScenarioResult& scenario, const ScenarioResult& part) {
-  return RulingOn(TalliesOf(run, scenario, part), SignificanceIn(run, part)).wants_trials;
+  const std::vector<Tally> tallies = TalliesOf(run, scenario, part);
+  return RulingOn(tallies, SignificanceIn(run, part)).wants_trials ||
+         std::ranges::any_of(tallies, [](const Tally& tally) {
+           return tally.role() == VariantRole::kBaseline && !tally.expect && tally.Failures() > 0 &&
+                  tally.FailureRate().trials < kAfterAFailure;
+         });
 }
 
 // A scenario may say "stalled" of a command that is to fail.

@@ -13,11 +13,12 @@ struct Mutant {
   std::string to;
   std::string failing_case;  // the end of its name
   std::string suite = "net_memfrag";
-  std::string kernel_report;  // in place of a case: text that the report must have
+  std::string kernel_report;          // in place of a case: text that the report must have
+  std::vector<std::string> scenario;  // in place of a suite: arguments of a trial that must stall
 };
 
 void PrintTo(const Mutant& mutant, std::ostream* out) {
-  *out << mutant.suite;
+  *out << mutant.from;
 }
 
 const std::vector<Mutant> kMutants = {
@@ -57,6 +58,31 @@ const std::vector<Mutant> kMutants = {
      "shared_frags.fallback_ipv4.segmented"},
     {"NothingIsCounted", "\tIP_INC_STATS(net, IPSTATS_MIB_OUTALLOCFALLBACKS);", "",
      "udp_fallback.sh.fallback_ipv4_is_counted", "udp_fallback"},
+    {.name = "ReceiveHeadIsLarge",
+     .from = "(IPOIB_ENCAP_LEN + 128)",
+     .to = "(IPOIB_ENCAP_LEN + 4080)",
+     .scenario = {"receive-stall"}},
+    {.name = "DatagramsCopyIsLarge",
+     .from = "(room + head,",
+     .to = "(room + head + PAGE_SIZE,",
+     .scenario = {DataDir() / "qemu/plans/guarantee/variations.toml", "--case",
+                  "reconnect-server"}},
+    {.name = "NoSpares",
+     .from = "max_send_sge > MAX_SKB_FRAGS)",
+     .to = "max_send_sge > 0)",
+     .scenario = {"few-sges", "--case", "16"}},
+    {.name = "OneSgeHasNoSg",
+     .from = "+\tdev->features |= NETIF_F_SG;",
+     .to = "+\tdev->features |= init_attr.cap.max_send_sge > 1 ? NETIF_F_SG : 0;",
+     .scenario = {"few-sges", "--case", "1"}},
+    {"DelayClearsTheError", " && !READ_ONCE(task->tk_rpc_status)", "",
+     "softerr_unsent_remove_fails", "nfs_single_pages"},
+    {"RequestsArrayIsContiguous", "n <= PAGE_SIZE / sizeof(*bvec)", "n",
+     "fallback_unaligned_1m_write", "nfs_single_pages"},
+    {"SocketsArrayIsContiguous", "kvcalloc(RPCSVC", "kcalloc(RPCSVC", "fallback_new_connection",
+     "nfs_single_pages"},
+    {"ThreadIsContiguous", "kvzalloc_node(", "kzalloc_node(", "fallback_new_thread",
+     "nfs_single_pages"},
 };
 
 class Mutants : public Guests, public testing::WithParamInterface<Mutant> {
@@ -78,8 +104,9 @@ class Mutants : public Guests, public testing::WithParamInterface<Mutant> {
 
 // Or a suite that always fails would catch them all.
 TEST_F(Guests, TheSeriesItselfPassesTheMutantsSuites) {
-  EXPECT_EQ(
-      RunFraglab({"--variant", "patched", "--suite", "net_memfrag", "--suite", "udp_fallback"}), 0)
+  EXPECT_EQ(RunFraglab({"--variant", "patched", "--suite", "net_memfrag", "--suite", "udp_fallback",
+                        "--suite", "nfs_single_pages"}),
+            0)
       << Printed();
 }
 
@@ -88,6 +115,16 @@ TEST_F(Guests, TheSeriesItselfPassesTheMutantsSuites) {
 TEST_P(Mutants, IsCaught) {
   const Mutant& mutant = GetParam();
   ASSERT_GT(Mutate(mutant), 0) << "the series no longer has: " << mutant.from;
+  if (!mutant.scenario.empty()) {
+    std::vector<std::string> arguments = mutant.scenario;
+    arguments.insert(arguments.end(),
+                     {"--series", "mutant", "--variant", "patched", "--trials", "1"});
+    ASSERT_EQ(RunFraglab(arguments), 1) << Printed();
+    const nlohmann::json trial = Result().at("trials").at(0);
+    EXPECT_EQ(trial.at("outcome"), "stalled");
+    EXPECT_GT(trial.at("allocation_failures"), 0);
+    return;
+  }
   ASSERT_EQ(RunFraglab({"--series", "mutant", "--variant", "patched", "--suite", mutant.suite}), 1)
       << Printed();
   const nlohmann::json suite = Result().at("suites").at(0);

@@ -27,7 +27,7 @@ TEST(Trace, PairsFailuresWithTheirStacksAndCountsLosses) {
   EXPECT_EQ(trace.dropped, 5 + 20 + 1);
 }
 
-TEST(Trace, NamesOnlySendersThatNeededTheMemory) {
+TEST(Trace, NamesOnlyTheCallersThatNeededTheMemory) {
   struct Row {
     const char* comm;
     int order;
@@ -49,12 +49,14 @@ TEST(Trace, NamesOnlySendersThatNeededTheMemory) {
            {"a", 4, "", "__kvmalloc_node_noprof tcp_sendmsg_locked", ""},
            {"a", 4, "", "__alloc_skb net_rx_action handle_softirqs ip_do_fragment", ""},
            {"a", 4, "", "__alloc_skb veth_xmit dev_hard_start_xmit ip_do_fragment", ""},
+           {"a", 1, "GFP_ATOMIC", "allocate_slab __alloc_skb ipoib_cm_alloc_rx_skb net_rx_action",
+            "ipoib_cm_alloc_rx_skb"},
            {"a", 4, "", "", ""},
            {"memfrag", 4, "", "__alloc_pages_noprof skb_segment", ""},
            {"memfrag", 4, "", "skb_segment handle_softirqs kthread", "skb_segment"},
        }) {
     const auto stack = Words(row.stack);
-    EXPECT_EQ(SendPathCaller({0, row.comm, row.order, row.gfp, {stack.begin(), stack.end()}})
+    EXPECT_EQ(DataPathCaller({0, row.comm, row.order, row.gfp, {stack.begin(), stack.end()}})
                   .value_or(""),
               row.caller)
         << row.stack;

@@ -49,6 +49,25 @@ void AppendToEveryString(T& value, const std::string& text) {
   }
 }
 
+TEST(Grid, AllTheCombinationsOfSomeKeysAreOnePicture) {
+  fraglab::Run run = RunOf({{"stock", "s..n"}, {"patched", "...."}}, {});
+  for (size_t i = 0; i < 4; ++i) {
+    const std::string name = std::to_string(i);
+    run.scenarios[0].cases.push_back({.name = name,
+                                      .settings = {{"side", i % 2 == 0 ? "client" : "server"},
+                                                   {"z", i < 2 ? "<1>" : "4"},
+                                                   {"same", "x"}}});
+    run.trials[i].case_name = run.trials[4 + i].case_name = name;
+  }
+  for (const std::string& text : {ClosingText(run), ToMail(run)}) {
+    EXPECT_THAT(text, ContainsRegex("Rows: z. Columns: side.*client +server\n +<1> +1/1 0/1 +0/1 "
+                                    "0/1\n +4 +0/1 0/1 +0/0[?] 0/1\n"));
+  }
+  EXPECT_EQ(Query(ToHtml(run), "count(//table[@class='grid']//span[@class='good'])"), "6");
+  run.scenarios[0].cases.pop_back();
+  EXPECT_THAT(ClosingText(run), Not(HasSubstr("Rows:")));
+}
+
 TEST(Closing, SetsStockBesidePatchedIn80Columns) {
   const std::string text = ClosingText(Example());
   for (const char* row :

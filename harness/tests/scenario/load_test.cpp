@@ -91,6 +91,18 @@ TEST(Scenario, ACaseLiesBetweenTheSharedKeysAndOverrides) {
   EXPECT_EQ(scenario.cases[1].faults.size(), 2);
 }
 
+TEST(Scenario, ListsInACaseGiveEachCombinationInTheFilesOrder) {
+  const Scenario scenario = Load(
+      "[[case]]\nname = 'a'\npressure.order = [1, 4]\nmount = { timeo = 7, proto = ['tcp', 'udp'] "
+      "}");
+  std::vector<std::string> names;
+  std::ranges::transform(scenario.cases, std::back_inserter(names), &Scenario::case_name);
+  ASSERT_THAT(names, testing::ElementsAre("a-1-tcp", "a-1-udp", "a-4-tcp", "a-4-udp"));
+  const Scenario& part = scenario.cases[1];
+  EXPECT_EQ(std::tie(part.pressure.order, part.mount.proto, part.mount.timeo),
+            std::tuple(1, Transport::kUdp, 7));
+}
+
 TEST(Scenario, RefusalsNameTheCause) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {"", "empty"},
@@ -127,6 +139,10 @@ TEST(Scenario, RefusalsNameTheCause) {
       {"[[case]]\nlink.ip = 6", "mine.toml:1: a [[case]] needs a name"},
       {"[[case]]\nname = 'a'\n[[case]]\nname = 'a'", "two cases"},
       {"[[case]]\nname = 'a'\nlink.ip = 5", "case a: link.ip"},
+      {"[[case]]\nname = 'a'\nlink.ip = [4, 4]", "two cases are named 'a-4'"},
+      {"[[case]]\nname = 'a'\nlink.ip = []", "one string, number or boolean"},
+      {"[[case]]\nname = 'a'\ndescription = ['../x']", "must be a plain word"},
+      {"link.sg = false\nlink.max_send_sge = 16", "set link.sg to true"},
       {std::string(2 << 20, '#'), "at most 1.0 MiB"},
   };
   for (const auto& [text, cause] : cases) {

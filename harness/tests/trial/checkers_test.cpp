@@ -92,6 +92,14 @@ TEST_F(Checkers, AStallWithNoFailedAllocationLacksItsEvidence) {
   }
 }
 
+TEST_F(Checkers, EvidenceMayBeAskedOfFailuresAlone) {
+  Set(scenario_, "evidence.of", "failures");
+  Set(scenario_, "evidence.server.rx_dropped", "1");
+  EXPECT_EQ(OutcomeAfter([](Trial& t) { t.allocation_failures = 0; }), Outcome::kClean);
+  EXPECT_EQ(OutcomeAfter([](Trial& t) { t.pressure.exhausted = false; }), Outcome::kNotExercised);
+  EXPECT_THAT(After(Lose).missing_evidence, testing::HasSubstr("rx_dropped grew by 0"));
+}
+
 TEST_F(Checkers, ALateLinkMustHaveBeenDown) {
   Set(scenario_, "link.late", "drivers");
   EXPECT_EQ(OutcomeAfter([](Trial& t) { t.boot.waited = 8.1; }), Outcome::kClean);

@@ -27,7 +27,7 @@ TEST(Bisection, AnswersAsGitExpects) {
 TEST(Bisection, AFailureWithoutItsEvidenceMarksNoCommitBad) {
   std::vector<Trial> trials = RunOf({{"stock", "s..."}}).trials;
   trials[0].calls.close = "ok";
-  trials[0].missing_evidence = "no allocation failed on the send path";
+  trials[0].missing_evidence = "no allocation failed on the data path";
   EXPECT_EQ(kStep.Judge(trials).word, "good");
   trials[0].outcome = Outcome::kCorrupt;
   EXPECT_EQ(kStep.Judge(trials).word, "skip");

@@ -42,6 +42,19 @@ TEST(Chance, OneOrTwoAreWeak) {
   EXPECT_THAT(result.summary, HasSubstr("weak"));
 }
 
+TEST(Chance, ABaselineThatNeedNotFailAndDoesGetsFiveRounds) {
+  const auto needs_more = [](const std::string& baseline) {
+    fraglab::Run run = RunOf({{"stock", baseline}, {"patched", std::string(baseline.size(), '.')}},
+                             {{"patched", Outcome::kClean}});
+    run.scenarios[0].planned_trials = 1;
+    return NeedsMoreTrials(run, run.scenarios[0], run.scenarios[0]);
+  };
+  EXPECT_FALSE(needs_more("."));
+  EXPECT_TRUE(needs_more("s"));
+  EXPECT_TRUE(needs_more("s..."));
+  EXPECT_FALSE(needs_more("s...."));
+}
+
 TEST(Chance, TwoSeriesThatBothHoldAreNoWorse) {
   const auto verdict = [](const char* baseline, const char* candidate) {
     fraglab::Run run = RunOf({{"stock", baseline}, {"patched", candidate}});

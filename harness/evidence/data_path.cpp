@@ -19,10 +19,11 @@ std::string_view SourceName(std::string_view symbol) {
 }
 
 bool IsSender(std::string_view name) {
-  return OneOf(name, {"__ip_append_data", "__ip6_append_data", "ip_do_fragment", "ip6_fragment",
-                      "skb_checksum_help", "skb_crc32c_csum_help", "skb_segment",
-                      "skb_csum_hwoffload_help", "validate_xmit_skb", "tcp_sendmsg_locked",
-                      "tcp_stream_alloc_skb", "__tcp_transmit_skb", "ipoib_cm_send", "ipoib_send"});
+  return OneOf(
+      name, {"__ip_append_data", "__ip6_append_data", "ip_do_fragment", "ip6_fragment",
+             "skb_checksum_help", "skb_crc32c_csum_help", "skb_segment", "skb_csum_hwoffload_help",
+             "validate_xmit_skb", "tcp_sendmsg_locked", "tcp_stream_alloc_skb",
+             "__tcp_transmit_skb", "ipoib_cm_send", "ipoib_send", "xdr_alloc_bvec"});
 }
 
 bool IsSoftirq(std::string_view name) {
@@ -55,7 +56,12 @@ bool FallsBack(std::string_view name, const FailedAllocation& allocation, bool f
 
 }  // namespace
 
-std::optional<std::string> SendPathCaller(const FailedAllocation& allocation) {
+bool IsReceiver(std::string_view function) {
+  return OneOf(function, {"ipoib_cm_alloc_rx_skb", "ipoib_cm_handle_rx_wc", "ipoib_alloc_rx_skb",
+                          "ipoib_ib_handle_rx_wc", "ipoib_rx_poll"});
+}
+
+std::optional<std::string> DataPathCaller(const FailedAllocation& allocation) {
   const std::vector<std::string>& stack = allocation.stack;
   if (allocation.comm == "memfrag" &&
       std::none_of(stack.begin(), stack.end(),
@@ -65,7 +71,7 @@ std::optional<std::string> SendPathCaller(const FailedAllocation& allocation) {
   bool for_skb_head = false;
   for (const std::string& symbol : stack) {
     const std::string_view name = SourceName(symbol);
-    if (IsSender(name)) {
+    if (IsSender(name) || IsReceiver(name)) {
       return std::string(name);
     }
     if (IsBoundary(name) || FallsBack(name, allocation, for_skb_head)) {
