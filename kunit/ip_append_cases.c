@@ -6,11 +6,12 @@
  * Tests named fallback_* fail on a kernel without the MTU fallback. Those
  * named unchanged_* pin down what it must leave alone, and pass on both.
  *
- * Without the fallback, a sleeping allocation of PAGE_ALLOC_COSTLY_ORDER or
- * less ends in the OOM killer. A case whose first buffer is that small and of
- * a denied order must therefore be .atomic.
+ * A first attempt that may sleep, of PAGE_ALLOC_COSTLY_ORDER or less, ends in
+ * the OOM killer. A case whose first buffer is that small and of a denied
+ * order must therefore be .atomic.
  */
 #include <net/sock.h>
+#include <trace/events/kmem.h>
 
 #include "fixture.h"
 
@@ -255,6 +256,48 @@ static void check_full_sndbuf(struct kunit *test, int family)
 	consume_skb(queued);
 }
 
+static struct task_struct *watched_task;
+static gfp_t first_gfp;
+
+static void note_first_attempt(void *data, unsigned long caller, const void *ptr,
+			       size_t size, size_t granted, gfp_t gfp, int node)
+{
+	if (current == watched_task && size > SZ_32K && !first_gfp)
+		first_gfp = gfp;
+}
+
+static void stop_watching(void *unused)
+{
+	unregister_trace_kmalloc(note_first_attempt, NULL);
+	tracepoint_synchronize_unregister();
+}
+
+/* Or a host that has only to reclaim some page cache would send fragments. */
+static void check_first_attempt(struct kunit *test, int family)
+{
+	struct send_spec spec = { .writes = NFS_WRITE };
+	struct socket *sock = sender_open(test, cap, family, &spec);
+
+	watched_task = current;
+	first_gfp = 0;
+	if (register_trace_kmalloc(note_first_attempt, NULL))
+		kunit_skip(test, "needs tracepoints");
+	KUNIT_ASSERT_EQ(test, 0, kunit_add_action_or_reset(test, stop_watching, NULL));
+
+	KUNIT_EXPECT_EQ(test, deliver(test, sock, &spec), 1);
+	KUNIT_EXPECT_TRUE(test, (first_gfp & (GFP_KERNEL | __GFP_NORETRY)) == GFP_KERNEL);
+}
+
+static void unchanged_first_attempt_ipv4(struct kunit *test)
+{
+	check_first_attempt(test, AF_INET);
+}
+
+static void unchanged_first_attempt_ipv6(struct kunit *test)
+{
+	check_first_attempt(test, AF_INET6);
+}
+
 static void unchanged_full_sndbuf_ipv4(struct kunit *test)
 {
 	check_full_sndbuf(test, AF_INET);
@@ -302,6 +345,8 @@ static struct kunit_case ip_append_cases[] = {
 	KUNIT_CASE_PARAM(fallback_ipv6, fallback_gen_params),
 	KUNIT_CASE(fallback_sequence_ipv4),
 	KUNIT_CASE(fallback_sequence_ipv6),
+	KUNIT_CASE(unchanged_first_attempt_ipv4),
+	KUNIT_CASE(unchanged_first_attempt_ipv6),
 	KUNIT_CASE(unchanged_full_sndbuf_ipv4),
 	KUNIT_CASE(unchanged_full_sndbuf_ipv6),
 	{}

@@ -24,9 +24,9 @@ void PrintTo(const Mutant& mutant, std::ostream* out) {
 const std::vector<Mutant> kMutants = {
     {"ChainIsNotFragmented", "flags |= SKBFL_MUST_FRAGMENT;", "flags |= 0;",
      "ip_append.fallback_ipv4.uncorked, order 4"},
-    {"Ipv6ChainIsNotFragmented", "+\t\t     (skb_must_fragment(skb) &&", "+\t\t     (false &&",
+    {"Ipv6ChainIsNotFragmented", "+\t\t     (skb_has_frag_list(skb) &&", "+\t\t     (false &&",
      "ip_append.fallback_ipv6.uncorked, order 4"},
-    {"DfIsLeftSet", "&& !skb_must_fragment(skb) &&", "&&",
+    {"DfIsLeftSet", "if (skb->ignore_df)", "if (false)",
      "ip_append.fallback_ipv4.uncorked, order 4"},
     {"LimitIsLostBetweenWrites", "+\t\tmtu = cork->fallback_mtu;", "+\t\tmtu += 0;",
      "ip_append.fallback_ipv4.corked, order 4"},
@@ -38,14 +38,17 @@ const std::vector<Mutant> kMutants = {
     {"ChecksumIsLeftToTheDevice", "+\t\t\t\tcsummode = CHECKSUM_NONE;",
      "+\t\t\t\tcsummode = CHECKSUM_PARTIAL;",
      "ip_append.fallback_ipv4.corked, pressure starts after the first buffer"},
-    {"ForbiddenFragments", "&& !may_fragment &&", "&& false &&",
+    {"ForbiddenFragments", "cork->length + fragheaderlen > mtu)", "false)",
      "ip_append.unchanged_ipv4.fragmenting forbidden by PMTUDISC_DO, uncorked"},
-    {"GsoFallsBack", "&& !cork->gso_size &&", "&&",
+    {"GsoFallsBack", "|| cork->gso_size ||", "||",
      "ip_append.unchanged_ipv4.fragmenting forbidden by UDP_SEGMENT"},
     {.name = "OomKillerIsWoken",
-     .from = " | __GFP_NORETRY | __GFP_NOWARN",
-     .to = " | __GFP_NOWARN",
+     .from = "gfp |= __GFP_NORETRY |",
+     .to = "gfp |=",
      .kernel_report = "invoked oom-killer"},
+    {"FirstAttemptGivesUpEarly", "+\t\t\tif (unlikely(cork->fallback_mtu)) {",
+     "+\t\t\tif (cork->fallback_mtu || (!skb_prev && alloclen > PAGE_SIZE)) {",
+     "ip_append.unchanged_first_attempt_ipv4"},
     {"EarlierBufferIsCutShort", "keep = skb_prev->len - fraggap;", "keep = maxfraglen;",
      "ip_append.fallback_ipv4.corked, pressure starts when the first IPv4 buffer is full"},
     {"StraightDownToAPage", "get_order(SKB_HEAD_ALIGN(size)) - 1", "0",
@@ -54,13 +57,13 @@ const std::vector<Mutant> kMutants = {
      "ip_append.fallback_ipv6.uncorked, destination options"},
     {"SharedPagesAreNotCopied", "skb_copy_ubufs(skb, GFP_ATOMIC | __GFP_NOWARN)", "0",
      "shared_frags.fallback_ipv4.one segment"},
-    {"SegmentsAreStillLinearized", "skb_unshare_frags(nskb, features)", "__skb_linearize(nskb)",
+    {"SegmentsAreStillLinearized", "skb_unshare_frags(nskb, features)", "true",
      "shared_frags.fallback_ipv4.segmented"},
     {"NothingIsCounted", "\tIP_INC_STATS(net, IPSTATS_MIB_OUTALLOCFALLBACKS);", "",
      "udp_fallback.sh.fallback_ipv4_is_counted", "udp_fallback"},
     {.name = "ReceiveHeadIsLarge",
-     .from = "(IPOIB_ENCAP_LEN + 128)",
-     .to = "(IPOIB_ENCAP_LEN + 4080)",
+     .from = "IPOIB_CM_HEAD_SIZE, gfp)",
+     .to = "IPOIB_CM_HEAD_SIZE + 512, gfp)",
      .scenario = {"receive-stall"}},
     {.name = "DatagramsCopyIsLarge",
      .from = "(room + head,",
@@ -88,9 +91,9 @@ const std::vector<Mutant> kMutants = {
 class Mutants : public Guests, public testing::WithParamInterface<Mutant> {
  protected:
   // Writes the series to ./mutant, and returns the number of changes.
-  int Mutate(const Mutant& mutant) {
+  int Mutate(const Mutant& mutant, const fs::path& series = DataDir() / "patches/6.12/fix") {
     int changes = 0;
-    for (const fs::path& path : fs::directory_iterator(DataDir() / "patches/6.12/fix")) {
+    for (const fs::path& path : fs::directory_iterator(series)) {
       std::string text = ReadFile(path);
       for (size_t at = 0; (at = text.find(mutant.from, at)) != std::string::npos; ++changes) {
         text.replace(at, mutant.from.size(), mutant.to);
@@ -140,6 +143,41 @@ TEST_P(Mutants, IsCaught) {
     }
   }
   EXPECT_THAT(statuses, testing::ElementsAre("fail")) << mutant.failing_case << '\n' << Printed();
+}
+
+// The race is too narrow to meet, so both kernels wait in the middle of it.
+TEST_F(Mutants, ALostWakeUpIsCaught) {
+  const std::vector<std::string> run = {"sparse-write",
+                                        "--set",
+                                        "link.type=ethernet",
+                                        "--set",
+                                        "workload.timeout=20",
+                                        "--series",
+                                        "mutant",
+                                        "--variant",
+                                        "patched",
+                                        "--trials",
+                                        "4"};
+  ASSERT_EQ(Mutate({.from = "+\tif (!sock_writeable(sk)) {",
+                    .to = "+\tif (!sock_writeable(sk)) { mdelay(100);"}),
+            1);
+  EXPECT_EQ(RunFraglab(run), 0) << Printed();
+  ASSERT_EQ(Mutate({.from = "sk->sk_write_space(sk);", .to = ""}, dir() / "mutant"), 1);
+  EXPECT_EQ(RunFraglab(run), 1) << Printed();
+}
+
+// TCP gets over the drops, so the trial may be clean.
+TEST_F(Mutants, AQueueThatRunsOutOfSparesIsCaught) {
+  const auto dropped = [&](const Mutant& mutant) {
+    EXPECT_GT(Mutate(mutant), 0);
+    EXPECT_LE(RunFraglab({"few-sges", "--case", "16", "--series", "mutant", "--variant", "patched",
+                          "--trials", "1"}),
+              1)
+        << Printed();
+    return Result().at("trials").at(0).at("counters").value("client.tx_dropped", 0);
+  };
+  EXPECT_EQ(dropped({.from = "unlikely(linear)", .to = "unlikely(linear)"}), 0);
+  EXPECT_GT(dropped({.from = "unlikely(linear)", .to = "false"}), 0);
 }
 
 INSTANTIATE_TEST_SUITE_P(Fix, Mutants, testing::ValuesIn(kMutants),
