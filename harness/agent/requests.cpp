@@ -1,9 +1,9 @@
 #include "agent/requests.h"
 
+#include "agent/datagram_cost.h"
 #include "agent/inspect.h"
 #include "agent/pause.h"
 #include "agent/perturb.h"
-#include "agent/send_cost.h"
 #include "agent/system.h"
 #include "agent/watch.h"
 #include "agent/workloads.h"
@@ -66,6 +66,7 @@ const std::map<std::string, json (*)(const Job&)> kRequests = {
     {"inspect", Inspect},
     {"perturb", Perturb},
     {"send-cost", SendCost},
+    {"receive-cost", ReceiveCost},
 };
 
 }  // namespace

@@ -29,6 +29,7 @@ void MeasureMasksAndMtus();
 void MeasureFragmenter();
 // Instructions for each datagram, without pressure.
 void MeasureSendCost();
+void MeasureReceiveCost();
 // NFS throughput with the pressure on, against that without.
 void MeasureThroughput();
 // What keeps tcp-write-stall moving.

@@ -23,6 +23,7 @@ int Bench(int argc, char** argv) {
       {"masks-and-mtus", MeasureMasksAndMtus},
       {"fragmenter", MeasureFragmenter},
       {"send-cost", MeasureSendCost},
+      {"receive-cost", MeasureReceiveCost},
       {"throughput", MeasureThroughput},
       {"workarounds", MeasureWorkarounds},
       {"files", MeasureFiles},

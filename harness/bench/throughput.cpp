@@ -10,7 +10,7 @@
 namespace fraglab {
 namespace {
 
-constexpr size_t kPairs = 9;
+constexpr size_t kTurns = 9;
 
 // A trial without the tracing, whose stack for each failed allocation would be measured too.
 Pressure Transfer(const Testbed& testbed, const Scenario& scenario) {
@@ -26,25 +26,44 @@ Pressure Transfer(const Testbed& testbed, const Scenario& scenario) {
   return trial.pressure;
 }
 
-// The pressure lasts from the first byte until close.
-Scenario WholeFile(const std::string& name, const std::string& pressure) {
-  return LoadScenario(name, {"workload.size=32M", "pressure.kind=" + pressure, "pressure.from=0",
-                             "pressure.bytes=64G", "pressure.seconds=600"});
+struct Traffic {
+  std::string name;
+  std::string scenario;
+  std::vector<std::string> settings;
+};
+
+const std::vector<Traffic> kTraffic = {
+    {"TCP write, on the server", "receive-stall"},
+    {"TCP write, on the client", "receive-stall", {"pressure.guest=client"}},
+    {"the same with 16 SGEs", "receive-stall", {"pressure.guest=client", "link.max_send_sge=16"}},
+    {"TCP read, on the server", "nfsd-read-stall"},
+    {"UDP write without SG, on the client", "sparse-write"},
+};
+
+// The pressure lasts from the first byte until close. Order 0 is none.
+Scenario WholeFile(const Traffic& traffic, int order) {
+  std::vector<std::string> settings = traffic.settings;
+  settings.insert(
+      settings.end(),
+      {"workload.size=16M", "pressure.from=0", "pressure.bytes=64G", "pressure.seconds=600",
+       order == 0 ? "pressure.kind=none" : fmt::format("pressure.order={}", order)});
+  return LoadScenario(traffic.scenario, settings);
 }
 
-// The two take turns in one pair of guests, as speed differs more between boots than between them.
-std::vector<double> Ratios(const Machine& machine, const std::string& name) {
-  const Scenario calm = WholeFile(name, "none");
-  const Scenario pressed = WholeFile(name, "module");
+// They take turns in one pair of guests, as speed differs more between boots than between them.
+std::map<int, std::vector<double>> RatiosByOrder(const Machine& machine, const Traffic& traffic) {
+  const Scenario calm = WholeFile(traffic, 0);
   const TempDir logs;
   RealClock clock;
   Testbed testbed(calm, machine, logs.path(), clock);
   testbed.BringUp();
-  Transfer(testbed, pressed);  // pays for QEMU's translations and page faults
-  std::vector<double> ratios;
-  while (ratios.size() < kPairs) {
+  Transfer(testbed, WholeFile(traffic, 4));  // pays for QEMU's translations and page faults
+  std::map<int, std::vector<double>> ratios;
+  for (size_t round = 0; round < kTurns; ++round) {
     const double seconds = Transfer(testbed, calm).seconds;
-    ratios.push_back(seconds / Transfer(testbed, pressed).seconds);
+    for (const int order : {4, 1}) {
+      ratios[order].push_back(seconds / Transfer(testbed, WholeFile(traffic, order)).seconds);
+    }
   }
   return ratios;
 }
@@ -53,9 +72,11 @@ std::vector<double> Ratios(const Machine& machine, const std::string& name) {
 
 void MeasureThroughput() {
   const Machine patched = MachineOf("patched");
-  fmt::print("\npatched, under pressure against without: median (range)\n");
-  for (const std::string name : {"sparse-write", "nfsd-read-stall"}) {
-    fmt::print("{:18} {}\n", name, MedianAndRange(Ratios(patched, name)));
+  fmt::print("\n{:40} {:22} {}\n", "share of the rate kept under pressure", "order 4", "order 1");
+  for (const Traffic& traffic : kTraffic) {
+    const auto ratios = RatiosByOrder(patched, traffic);
+    fmt::print("{:40} {:22} {}\n", traffic.name, MedianAndRange(ratios.at(4)),
+               MedianAndRange(ratios.at(1)));
   }
 }
 
@@ -68,9 +89,10 @@ void MeasureWorkarounds() {
        {"pressure.kind=none", "pressure.kind=module", "link.route_mtu=32000", "link.route_mtu=3500",
         "sysctl.client.net.ipv4.tcp_mtu_probing=1", "sysctl.client.net.ipv4.tcp_mtu_probing=2",
         "link.sg=true"}) {
-    const Scenario scenario =
-        LoadScenario("tcp-write-stall",
-                     {"workload.size=64M", "pressure.bytes=32M", "pressure.seconds=15", setting});
+    // With more dirty pages, the stall can outlast the pressure.
+    const Scenario scenario = LoadScenario(
+        "tcp-write-stall", {"workload.size=64M", "pressure.bytes=32M", "pressure.seconds=15",
+                            "sysctl.client.vm.dirty_bytes=4194304", setting});
     const TempDir logs;
     RealClock clock;
     Testbed testbed(scenario, patched, logs.path(), clock);
