@@ -5,6 +5,10 @@
 
 HERE=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
 MEMFRAG=/sys/kernel/debug/memfrag
+FAILSLAB=/sys/kernel/debug/failslab
+# shellcheck disable=SC2034 # for the tests
+SKB_CACHE=/sys/kernel/slab/skbuff_head_cache
+INJECTIONS=1000000000
 
 # shellcheck source=/dev/null
 source "$HERE/../lib.sh"
@@ -90,16 +94,9 @@ expect()
 # await SECONDS COMMAND...
 await()
 {
-	local deadline=$((SECONDS + $1))
-	shift
-
-	until "$@"; do
-		if ((SECONDS > deadline)); then
-			ktap_print_msg "timed out waiting for: $*"
-			return 1
-		fi
-		sleep 0.05
-	done
+	slowwait "$@" && return 0
+	ktap_print_msg "timed out waiting for: ${*:2}"
+	return 1
 }
 
 stop()
@@ -124,4 +121,27 @@ restore()
 		echo "${overridden[1]}" > "${overridden[0]}"
 		overridden=("${overridden[@]:2}")
 	done
+}
+
+# inject INJECTOR PERCENT SPARE_SLEEPERS, until restore()
+inject()
+{
+	override "$1/ignore-gfp-wait" "$3"
+	override "$1/verbose" 0
+	override "$1/times" $INJECTIONS
+	override "$1/probability" "$2"
+}
+
+# fail_cache CACHE PERCENT SPARE_SLEEPERS
+fail_cache()
+{
+	override "$1/failslab" 1
+	override $FAILSLAB/cache-filter Y
+	inject $FAILSLAB "$2" "$3"
+}
+
+# has_injected INJECTOR
+has_injected()
+{
+	(($(< "$1/times") < INJECTIONS))
 }

@@ -19,40 +19,29 @@ CASES=(
 	soft_unsent_remove_fails
 	softerr_unsent_remove_fails
 )
-FAILSLAB=/sys/kernel/debug/failslab
 FAILPAGE=/sys/kernel/debug/fail_page_alloc
 LARGE_CACHE=/sys/kernel/slab/kmalloc-8k
-SKB_CACHE=/sys/kernel/slab/skbuff_head_cache
 NFSD=/proc/fs/nfsd
 
-# inject DIRECTORY
-inject()
-{
-	override "$1/ignore-gfp-wait" N
-	override "$1/verbose" 0
-	override "$1/times" -1
-	override "$1/probability" 100
-}
-
-deny_cache()
-{
-	override "$1/failslab" 1
-	override $FAILSLAB/cache-filter Y
-	inject $FAILSLAB
-}
-
 # Order 1 is left to the other slab caches, or fork() could fail.
+without_large_objects()
+{
+	fail_cache $LARGE_CACHE 100 N
+	override $FAILPAGE/min-order 2
+	inject $FAILPAGE 100 N
+	"$@"
+}
+
+# The same, where COMMAND shows nothing unless an allocation has failed.
 with_single_pages()
 {
 	local status
 
-	deny_cache $LARGE_CACHE
-	override $FAILPAGE/min-order 2
-	inject $FAILPAGE
-	"$@"
+	without_large_objects "$@"
 	status=$?
+	has_injected "$FAILSLAB" || has_injected $FAILPAGE || status=$KSFT_SKIP
 	restore
-	return $status
+	return "$status"
 }
 
 mount_nfs()
@@ -80,6 +69,7 @@ has_ended()
 	[[ ! -d /proc/$1 ]]
 }
 
+# check_1m_write OFFSET RUNNER
 # A write to an uncached part of a file is not rounded to whole pages.
 check_1m_write()
 {
@@ -87,20 +77,23 @@ check_1m_write()
 
 	dd if=/dev/zero of="$tmp/export/file" bs=1M count=2 2> /dev/null
 	mount_nfs proto=tcp,wsize=1048576 || return
-	with_single_pages write_1m_at "$1"
+	"$2" write_1m_at "$1"
 	status=$?
-	wait "$writer" && ((status == 0)) &&
-		tail -c +$(($1 + 1)) "$tmp/export/file" | head -c 1048576 | cmp - "$tmp/data"
+	restore
+	wait "$writer" && unmount_nfs || return
+	((status == 0)) || return $status
+	tail -c +$(($1 + 1)) "$tmp/export/file" | head -c 1048576 | cmp - "$tmp/data"
 }
 
+# It asks for nothing large, so no allocation has to fail.
 aligned_1m_write()
 {
-	check_1m_write 0
+	check_1m_write 0 without_large_objects
 }
 
 fallback_unaligned_1m_write()
 {
-	check_1m_write 512
+	check_1m_write 512 with_single_pages
 }
 
 # Sends a NULL call, and reads the record mark of its reply.
@@ -140,8 +133,8 @@ check_unsent_remove()
 	mount_nfs "proto=udp,$1,timeo=3,retrans=1,actimeo=60" || return
 	touch "$tmp/mnt/warm" && rm "$tmp/mnt/warm" && ls -l "$tmp/mnt/kept" > /dev/null || return
 
-	override $FAILSLAB/task-filter Y
-	deny_cache $SKB_CACHE
+	override "$FAILSLAB/task-filter" Y
+	fail_cache "$SKB_CACHE" 100 N
 	(echo 1 > /proc/self/make-it-fail && exec unlink "$tmp/mnt/kept") 2> "$tmp/error"
 	status=$?
 	restore

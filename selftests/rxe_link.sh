@@ -30,8 +30,6 @@ CASES=(
 	unloads_without_taint
 )
 PARAMS=/sys/module/rdma_rxe/parameters
-FAILSLAB=/sys/kernel/debug/failslab
-SKB_CACHE=/sys/kernel/slab/skbuff_head_cache
 LARGEST_PING=65492
 PINGPONG_PORT=18515
 LIMIT=20
@@ -268,12 +266,7 @@ failed_allocations_end_no_qp()
 	[[ $before == *"type RC state RTS"* ]] || return
 	resent=$(counter completer_retry_err)
 
-	override $SKB_CACHE/failslab 1
-	override $FAILSLAB/cache-filter Y
-	override $FAILSLAB/ignore-gfp-wait Y
-	override $FAILSLAB/verbose 0
-	override $FAILSLAB/times -1
-	override $FAILSLAB/probability 25
+	fail_cache "$SKB_CACHE" 25 Y
 
 	# Slower than rxe resends, or the next ACK would cover for a lost one.
 	start_pings a b -i 0.15 -s 8000

@@ -20,8 +20,13 @@ Rules IpoibRules(const Scenario& scenario) {
 void CreateIpoib(Guest& guest, const LinkSpec& link) {
   // 6.12's rxe asks for crc32 by name, so modules.dep does not know of it. 7.3 has no such module.
   guest.Capture({"modprobe", "crc32_generic"});
-  guest.Run({"modprobe", "rdma_rxe", "ib_mode=1",
-             fmt::format("max_send_sge={}", link.sg ? link.max_send_sge : 1)});
+  const int sges = link.sg ? link.max_send_sge : 1;
+  guest.Run({"modprobe", "rdma_rxe", "ib_mode=1", fmt::format("max_send_sge={}", sges)});
+  // A module loads although it does not know a parameter.
+  if (guest.Read("/sys/module/rdma_rxe/parameters/max_send_sge") != fmt::format("{}\n", sges)) {
+    throw HarnessError(
+        fmt::format("the {}'s adapter does not have {} send SGEs", guest.name(), sges));
+  }
   // The cable carries InfiniBand alone.
   guest.Write("/proc/sys/net/ipv6/conf/eth0/disable_ipv6", "1");
   guest.Run({"ip", "link", "set", "eth0", "mtu", kCableMtu, "up"});
