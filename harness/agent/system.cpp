@@ -11,6 +11,11 @@
 namespace fraglab {
 
 void StartSystem() {
+  // By default the root may take half of what was free at boot, which a read workload's copy
+  // exceeds.
+  if (::mount("", "/", "", MS_REMOUNT, "size=100%") != 0) {
+    throw SystemError("cannot resize the root");
+  }
   Mount("devtmpfs", "dev", "/dev");
   Mount("proc", "proc", "/proc");
   Mount("sysfs", "sys", "/sys");

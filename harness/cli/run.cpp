@@ -12,7 +12,8 @@
 namespace fraglab {
 namespace {
 
-const std::vector<std::string> kDefaultScenarios = {"sparse-write", "nfsd-read-stall"};
+const std::vector<std::string> kDefaultScenarios = {"sparse-write", "nfsd-read-stall",
+                                                    "receive-stall"};
 
 Plan PlanOf(const RunOptions& options) {
   const GuestOptions& guests = options.guests;

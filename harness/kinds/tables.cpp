@@ -17,11 +17,11 @@ std::span<const WorkloadKind* const> WorkloadKinds() {
   return kAll;
 }
 
-extern const PressureKind kMemfragPressure, kPageCachePressure, kInjectedPressure;
+extern const PressureKind kMemfragPressure, kPageCachePressure, kInjectedPressure, kCommandPressure;
 
 std::span<const PressureKind* const> PressureKinds() {
   static constexpr std::array kAll = {&kMemfragPressure, &kPageCachePressure, &kInjectedPressure,
-                                      &kNoPressure};
+                                      &kCommandPressure, &kNoPressure};
   return kAll;
 }
 

@@ -33,6 +33,9 @@ std::string PressureText(const Pressure& pressure) {
     return fmt::format("fail_page_alloc, a stand-in, refused order {} and up {} times in {}",
                        pressure.order, pressure.injected, meanwhile);
   }
+  if (pressure.by_command) {
+    return "what the scenario's command left, for " + meanwhile;
+  }
   if (pressure.order == 0) {
     return "none";
   }

@@ -42,6 +42,7 @@ void ForEachField(MaybeConst<Pressure> auto& pressure, auto&& visit) {
   visit("longest_stall", pressure.longest_stall);
   visit("reclaimed_pages", pressure.reclaimed_pages);
   visit("injected", pressure.injected);
+  visit("by_command", pressure.by_command);
 }
 
 void ForEachField(MaybeConst<FailureSite> auto& site, auto&& visit) {

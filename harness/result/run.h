@@ -62,8 +62,10 @@ struct Pressure {
   double longest_stall = 0;      // seconds in which it moved next to nothing
   uint64_t reclaimed_pages = 0;  // under page-cache pressure
   uint64_t injected = 0;         // failures, by fail_page_alloc
+  bool by_command =
+      false;  // the scenario's own; a trial is then clean only if an allocation failed
 
-  bool Shown() const { return exhausted || reclaimed_pages > 0 || injected > 0; }
+  bool Shown() const { return exhausted || reclaimed_pages > 0 || injected > 0 || by_command; }
 };
 
 // Failed allocations on the data path with the same order, flags and stack.

@@ -96,6 +96,7 @@ Fields FieldsOf(Scenario& s) {
       {"workload.chunk", SizeField(s.workload.chunk, 1, 16 * kMiB)},
       {"workload.stall_seconds", SecondsField(s.workload.stall_seconds, 0.5)},
       {"workload.timeout", SecondsField(s.workload.timeout, 1)},
+      {"workload.may_drop", BoolField(s.workload.may_drop)},
       {"pressure.kind", KindField(s.pressure.kind, PressureKinds())},
       {"pressure.guest", EnumField(s.pressure.guest)},
       {"pressure.order", IntField(s.pressure.order, 1, 10)},

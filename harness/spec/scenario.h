@@ -90,6 +90,7 @@ struct WorkloadSpec {
   uint64_t size = 24 << 20;
   uint64_t chunk = 64 << 10;
   double stall_seconds = 3;
+  bool may_drop = true;  // the link may drop packets
   double timeout = 90;
 };
 

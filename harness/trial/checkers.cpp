@@ -107,6 +107,20 @@ Texts FailedCommands(const Case& c) {
   return texts;
 }
 
+Texts DroppedPackets(const Case& c) {
+  Texts texts;
+  for (const char* guest : kNamesOf<Role>) {
+    for (const char* counter : {"tx_dropped", "rx_dropped"}) {
+      const int64_t growth = c.trial.Growth(fmt::format("{}.{}", guest, counter));
+      if (growth > 0 && !c.scenario.workload.may_drop) {
+        texts.push_back(fmt::format("the {}'s link dropped {} ({})", guest,
+                                    Counted(growth, "packet"), counter));
+      }
+    }
+  }
+  return texts;
+}
+
 Texts StillCounters(const Case& c) {
   Texts texts;
   for (const auto& [counter, least] : c.scenario.evidence) {
@@ -180,6 +194,7 @@ constexpr std::array kCheckers = {
     Checker{"failed-call", kStalled, FailedCalls},
     Checker{"failed-read-back", kStalled, FailedReadBack},
     Checker{"failed-command", kFailed, FailedCommands},
+    Checker{"dropped-packets", kFailed, DroppedPackets},
     Checker{"setting", kNotExercised, TextsOf<event::Unmet>},
     Checker{"counter", kNotExercised, StillCounters, Applies::kAsEvidence},
     Checker{"late-link", kNotExercised, PunctualLink, Applies::kUnlessAborted},

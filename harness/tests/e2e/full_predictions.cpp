@@ -39,9 +39,10 @@ TEST_F(Predictions, AreWhatTheScenariosWithPressureExpect) {
     const Scenario scenario = LoadScenario(name);
     for (const Scenario& part : scenario.Parts()) {
       for (const std::string variant : {"stock", "patched"}) {
-        // It knows of costly orders only, and cannot see how many SGEs an adapter has.
-        if (!part.pressure.kind->applied || !part.expect.contains(variant) ||
-            part.pressure.order < 4) {
+        // It knows of costly orders only, does not predict mere drops, and cannot see how many SGEs
+        // an adapter has.
+        if (!part.pressure.kind->applied || !part.workload.may_drop ||
+            !part.expect.contains(variant) || part.pressure.order < 4) {
           continue;
         }
         const std::string predicted = Predicted(part, variant);

@@ -30,7 +30,8 @@ TEST_F(Full, TheSeriesWorksOnTheNewestKernel) {
 
 TEST_F(Full, DebugKernelsReportNothing) {
   EXPECT_EQ(RunFraglab({"--debug", "--variant", "patched", "--trials", "1", "--suites",
-                        "sparse-write", "sparse-write-ipv6", "nfsd-read-stall", "tcp-write-stall"}),
+                        "sparse-write", "sparse-write-ipv6", "nfsd-read-stall", "tcp-write-stall",
+                        "receive-stall", "few-sges"}),
             0)
       << Printed();
   EXPECT_THAT(ReadFile(Latest() / Result()["trials"].at(0)["consoles"].at(0)),

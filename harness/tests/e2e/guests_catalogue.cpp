@@ -57,13 +57,6 @@ TEST_F(Catalogue, AStallSaysWhyWithOnlySinglePagesFree) {
   }
 }
 
-TEST_F(Catalogue, WithSinglePagesOnlyTheSeriesReceives) {
-  EXPECT_EQ(RunFraglab({"receive-stall", "--trials", "1"}), 0) << Printed();
-  const json stock = Result()["trials"].at(0);
-  EXPECT_THAT(stock["reason"], HasSubstr("the server cannot receive"));
-  EXPECT_EQ(stock["failure_sites"].at(0)["order"], 1);
-}
-
 TEST_F(Catalogue, ReproduceRepeatsTheTrialAndTheSuite) {
   ASSERT_EQ(RunFraglab({"rnr-retry", "--set", "workload.server=", "--set",
                         "workload.client=ip -o link show eth0", "--set", "link.mtu=1400", "--suite",

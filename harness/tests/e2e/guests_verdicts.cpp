@@ -55,10 +55,21 @@ void ExpectReadStallTrial(const json& trial) {
   EXPECT_EQ(trial["outcome"], trial["variant"] == "stock" ? "stalled" : "clean");
 }
 
+void ExpectReceiveStallTrial(const json& trial) {
+  EXPECT_EQ(trial["link"]["sg"], true);
+  if (trial["variant"] == "stock") {
+    EXPECT_THAT(trial["reason"], HasSubstr("the server cannot receive"));
+    EXPECT_EQ(trial["failure_sites"].at(0)["order"], 1);
+  } else {
+    EXPECT_EQ(trial["outcome"], "clean");
+  }
+}
+
 TEST_F(Guests, TheDefaultRunShowsTheFix) {
   EXPECT_EQ(RunFraglab({}), 0) << Printed();
   EXPECT_THAT(Printed(),
-              AllOf(HasSubstr("sparse-write: fixed"), HasSubstr("nfsd-read-stall: fixed")));
+              AllOf(HasSubstr("sparse-write: fixed"), HasSubstr("nfsd-read-stall: fixed"),
+                    HasSubstr("receive-stall: fixed")));
   const json run = Result();
 
   int restored = 0;
@@ -69,13 +80,15 @@ TEST_F(Guests, TheDefaultRunShowsTheFix) {
     EXPECT_GT(trial["pressure"]["from"], trial["boot"]["mount_tried"]);
     if (trial["scenario"] == "sparse-write") {
       ExpectSparseWriteTrial(trial);
-    } else {
+    } else if (trial["scenario"] == "nfsd-read-stall") {
       ExpectReadStallTrial(trial);
+    } else {
+      ExpectReceiveStallTrial(trial);
     }
   }
-  EXPECT_EQ(run["trials"].size(), 20);
+  EXPECT_EQ(run["trials"].size(), 30);
   EXPECT_LT(run["scenarios"].at(0)["p_value"], 0.01);
-  EXPECT_GE(restored, run["accelerator"] == "tcg" ? 16 : 0);
+  EXPECT_GE(restored, run["accelerator"] == "tcg" ? 24 : 0);
 
   std::map<std::string, int> failed;
   for (const json& suite : run["suites"]) {

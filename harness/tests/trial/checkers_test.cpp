@@ -106,6 +106,22 @@ TEST_F(Checkers, ALateLinkMustHaveBeenDown) {
   EXPECT_EQ(OutcomeAfter([](Trial&) {}), Outcome::kNotExercised);
 }
 
+TEST_F(Checkers, DropsFailATrialOnlyIfTheScenarioSaysSo) {
+  const auto drop = [](Trial& t) { t.counters["server.tx_dropped"] = 24; };
+  EXPECT_EQ(OutcomeAfter(drop), Outcome::kClean);
+  Set(scenario_, "workload.may_drop", "false");
+  EXPECT_EQ(OutcomeAfter([](Trial&) {}), Outcome::kClean);
+  EXPECT_EQ(OutcomeAfter(drop), Outcome::kFailed);
+  EXPECT_EQ(After(drop).reason, "the server's link dropped 24 packets (tx_dropped)");
+}
+
+TEST_F(Checkers, ACommandsPressureIsShownOnlyByAFailedAllocation) {
+  Set(scenario_, "pressure.kind", "command");
+  Set(scenario_, "evidence.allocation_failures", "0");
+  EXPECT_EQ(OutcomeAfter([](Trial& t) { t.allocation_failures = 1; }), Outcome::kClean);
+  EXPECT_EQ(OutcomeAfter([](Trial& t) { t.allocation_failures = 0; }), Outcome::kNotExercised);
+}
+
 TEST_F(Checkers, InjectedPressureIsShownByItsCount) {
   Set(scenario_, "pressure.kind", "fail_page_alloc");
   EXPECT_EQ(OutcomeAfter([](Trial& t) { t.pressure.injected = 1; }), Outcome::kClean);
