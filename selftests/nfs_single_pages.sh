@@ -194,7 +194,7 @@ for tool in exportfs ip rpc.mountd rpc.nfsd rpcbind unlink; do
 done
 [[ -d $FAILSLAB && -d $FAILPAGE && -e $LARGE_CACHE/failslab ]] ||
 	skip_all "needs fault injection for slabs and pages"
-[[ -e $NFSD/threads ]] || mount -t nfsd nfsd $NFSD || skip_all "needs nfsd"
+[[ -e $NFSD/threads ]] || mount -t nfsd none $NFSD || skip_all "needs nfsd"
 (($(< $NFSD/threads) == 0)) || skip_all "nfsd is already running"
 
 tmp=$(mktemp -d)
