@@ -9,6 +9,8 @@ Scenario ForDebugKernel(Scenario scenario) {
   scenario.workload.stall_seconds *= kDebugSlowdown;
   scenario.workload.timeout *= kDebugSlowdown;
   scenario.pressure.seconds *= kDebugSlowdown;
+  // With KASAN's red zones a kmalloc() of one page needs order 1, and would call the OOM killer.
+  scenario.pressure.order = std::max(scenario.pressure.order, 2);
   for (Fault& fault : scenario.faults) {
     fault.after *= kDebugSlowdown;
     fault.outage *= kDebugSlowdown;

@@ -169,6 +169,11 @@ TEST(Debug, ThePressureStillOutlastsTheTimeouts) {
                    usual.pressure.seconds / usual.workload.stall_seconds);
 }
 
+TEST(Debug, OrderOneIsLeftToKasan) {
+  EXPECT_EQ(ForDebugKernel(LoadScenario("receive-stall")).pressure.order, 2);
+  EXPECT_EQ(ForDebugKernel(LoadScenario("sparse-write")).pressure.order, 4);
+}
+
 TEST(Suites, TheShippedListHasBothKinds) {
   const std::vector<SuiteSpec> suites = LoadSuites();
   EXPECT_THAT(suites, testing::Contains(testing::Field(&SuiteSpec::kind, SuiteKind::kKunit)));
