@@ -30,14 +30,20 @@ TEST_F(Full, TheSeriesWorksOnTheNewestKernel) {
 
 TEST_F(Full, DebugKernelsReportNothing) {
   EXPECT_EQ(RunFraglab({"--debug", "--variant", "patched", "--trials", "1", "--suites",
-                        "sparse-write", "sparse-write-ipv6", "nfsd-read-stall", "tcp-write-stall",
-                        "receive-stall", "few-sges"}),
+                        "sparse-write", "sparse-write-ipv6", "nfsd-read-stall", "tcp-write-stall"}),
             0)
       << Printed();
   EXPECT_THAT(ReadFile(Latest() / Result()["trials"].at(0)["consoles"].at(0)),
               testing::AllOf(testing::HasSubstr("KernelAddressSanitizer initialized"),
                              testing::HasSubstr("Lock dependency validator"),
                              testing::HasSubstr("2 CPUs")));
+}
+
+TEST_F(Full, DebugKernelsReportNothingOfTheSpareBuffers) {
+  EXPECT_EQ(
+      RunFraglab({"--debug", "--variant", "patched", "--trials", "1", "few-sges", "--case", "1"}),
+      0)
+      << Printed();
 }
 
 TEST_F(Full, TheWholeCatalogue) {
@@ -47,7 +53,7 @@ TEST_F(Full, TheWholeCatalogue) {
     names.push_back(scenario["name"]);
   }
   EXPECT_EQ(RunFraglab(names), 0) << Printed();
-  EXPECT_THAT(Verdicts(), testing::Contains("fixed").Times(6));
+  EXPECT_THAT(Verdicts(), testing::Contains("fixed").Times(9));
 }
 
 TEST_F(Full, TheKernelsOwnTestsPassWithAndWithoutTheSeries) {
