@@ -37,7 +37,7 @@ const std::vector<Traffic> kTraffic = {
     {"TCP write, on the client", "receive-stall", {"pressure.guest=client"}},
     {"the same with 16 SGEs", "receive-stall", {"pressure.guest=client", "link.max_send_sge=16"}},
     {"TCP read, on the server", "nfsd-read-stall"},
-    {"UDP write without SG, on the client", "sparse-write"},
+    {"UDP write without SG, on the client", "sparse-write", {"mount.recovery=hard"}},
 };
 
 // The pressure lasts from the first byte until close. Order 0 is none.
