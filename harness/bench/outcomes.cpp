@@ -14,7 +14,8 @@ void Show(const std::vector<std::string>& arguments) {
 }  // namespace
 
 void MeasureOutcomes(const std::string& base) {
-  Show({"run", "sparse-write", "sparse-write-ipv6", "nfsd-read-stall", "--kernel", base});
+  Show({"run", "sparse-write", "sparse-write-ipv6", "nfsd-read-stall", "receive-stall", "--kernel",
+        base});
 }
 
 void MeasureMasksAndMtus() {
