@@ -164,6 +164,12 @@ TEST_F(Mutants, ALostWakeUpIsCaught) {
   EXPECT_EQ(RunFraglab(run), 0) << Printed();
   ASSERT_EQ(Mutate({.from = "sk->sk_write_space(sk);", .to = ""}, dir() / "mutant"), 1);
   EXPECT_EQ(RunFraglab(run), 1) << Printed();
+  // A guest that died would give 1 too.
+  const nlohmann::json trials = Result().at("trials");
+  for (const nlohmann::json& trial : trials) {
+    EXPECT_THAT(trial.at("outcome").get<std::string>(),
+                testing::AnyOf("clean", "stalled", "corrupt"));
+  }
 }
 
 // TCP gets over the drops, so the trial may be clean.
@@ -174,7 +180,10 @@ TEST_F(Mutants, AQueueThatRunsOutOfSparesIsCaught) {
                           "--trials", "1"}),
               1)
         << Printed();
-    return Result().at("trials").at(0).at("counters").value("client.tx_dropped", 0);
+    const nlohmann::json trial = Result().at("trials").at(0);
+    EXPECT_THAT(trial.at("outcome").get<std::string>(), testing::AnyOf("clean", "stalled"));
+    EXPECT_GT(trial.at("allocation_failures"), 0);
+    return trial.at("counters").value("client.tx_dropped", 0);
   };
   EXPECT_EQ(dropped({.from = "unlikely(linear)", .to = "unlikely(linear)"}), 0);
   EXPECT_GT(dropped({.from = "unlikely(linear)", .to = "false"}), 0);
