@@ -15,6 +15,7 @@ struct Witness {
   std::string guest;
   GuestState state;
   double time = 0;
+  std::vector<GuestState> earlier;                // in the same stall
   std::vector<const FailedAllocation*> failures;  // on the data path, during the stall
 };
 
@@ -44,7 +45,9 @@ std::string NoBlock(const Witness& witness, const Trial& trial) {
                   IsReceiver(caller) ? "receive" : "send",
                   Counted(witness.failures.size(), "allocation"), last.order, caller);
   if (witness.state.HasBlock(last.order)) {
-    return text;
+    // TCP's backoff outlasts the shortage that began it.
+    const auto lacks = [&](const GuestState& state) { return !state.HasBlock(last.order); };
+    return text + (std::ranges::any_of(witness.earlier, lacks) ? " with no such block free" : "");
   }
   text += " with no such block free";
   if (const double after = witness.time - trial.pressure.to; trial.pressure.to > 0 && after > 0) {
@@ -136,19 +139,23 @@ void AddStall(const Scenario& scenario, const std::vector<Event>& events,
 
   // A capture belongs to the idle time that was told last before it.
   std::map<std::string, std::pair<double, const event::Captured*>> captures;
+  std::map<std::string, std::vector<GuestState>> earlier;
   double idle_since = -1;
   for (const Event& event : events) {
     if (const auto* idle = std::get_if<event::Idle>(&event.what)) {
       idle_since = idle->began;
     } else if (const auto* captured = std::get_if<event::Captured>(&event.what);
                captured != nullptr && idle_since == stall.began) {
+      if (captures.contains(event.guest)) {
+        earlier[event.guest].push_back(ParseGuestState(captures[event.guest].second->state));
+      }
       captures[event.guest] = {event.time, captured};
     }
   }
   std::vector<Witness> witnesses;
   for (const auto& [guest, capture] : captures) {
     Witness& witness = witnesses.emplace_back(
-        Witness{guest, ParseGuestState(capture.second->state), capture.first});
+        Witness{guest, ParseGuestState(capture.second->state), capture.first, earlier[guest]});
     for (const auto& [heading, text] : capture.second->state) {
       if (!text.empty()) {
         stall.state[fmt::format("{}: {}", guest, heading)] = text;

@@ -46,9 +46,10 @@ TEST_F(Catalogue, ACommandThatFailsIsAFinding) {
 }
 
 TEST_F(Catalogue, AStallSaysWhyWithOnlySinglePagesFree) {
-  const json trial =
-      TrialsOnStock({"tcp-write-stall", "--set", "pressure.order=1", "--set", "workload.timeout=4"})
-          .at(0);
+  // The pressure outlasts the first look at the stalled guests, however late the stall begins.
+  const json trial = TrialsOnStock({"tcp-write-stall", "--set", "pressure.order=1", "--set",
+                                    "pressure.seconds=9", "--set", "workload.timeout=4"})
+                         .at(0);
   EXPECT_THAT(Printed(), HasSubstr("the client cannot send"));
   EXPECT_THAT(trial["stall"]["reason"], HasSubstr("no such block free"));
   for (const char* heading : {"free blocks", "memory", "TCP", "RPC tasks", "RPC transports",

@@ -143,6 +143,18 @@ TEST_F(Trials, AStallThatOutlastsThePressureIsMeasuredWholeAndExplained) {
   EXPECT_THAT(trial.stall.value_or(Stall()).state, testing::Contains(testing::Key("server: TCP")));
 }
 
+TEST_F(Trials, AStallKeepsItsCauseOnceBlocksAreFreeAgain) {
+  stuck_ = [&](double time) {
+    if (time > 6) {
+      state_["free blocks"] = "Node 0, zone DMA32 9 9 9 9 9 9\n";
+    }
+    return time >= 0.5 && time < 14.5;
+  };
+  FailAnAllocation();
+  log_.Add("client", event::Counted{{{"tx_dropped", 1}}});
+  EXPECT_THAT(Play().reason, HasSubstr("validate_xmit_skb() with no such block free; the client"));
+}
+
 TEST_F(Trials, AFailedAllocationThatCostNoSendIsNotBlamed) {
   StuckBetween(0.5, 14.5);
   FailAnAllocation();
