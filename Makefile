@@ -7,6 +7,7 @@ SLOW_TESTS = scripts/tests/series.sh --real build/e2e/browser build/e2e/guests b
 FULL_TESTS = scripts/tests/series.sh --real=7.3 build/e2e-full build/e2e/mutants
 BASES = 6.12 7.3
 BASE = 7.3
+HOSTS = trixie+llvm sid
 PREFIX = /usr/local
 FUZZ_SECONDS = 600
 OUT = results/series-$(BASE)
@@ -24,15 +25,18 @@ define sanitized
 @cmake --build build/$(1) --target $(3)
 endef
 
-.PHONY: all run install deb static test-quick test test-full test-slurm mutants fuzz bench lint check-patches export clean
+.PHONY: all run install deb static test-quick test test-full test-hosts test-slurm mutants fuzz bench lint check-patches export clean
 .NOTPARALLEL:
 
 all:
 	$(call build,build)
 
 # For example: make run ARGS='sparse-write --trials 1'
+# The source downloads while the harness compiles. fraglab itself reports any failure of that.
 run:
-	$(call build,run)
+	@scripts/setup run $(if $(LLVM),llvm)
+	$(if $(filter --kernel% --dry-run -h --help,$(ARGS)),,@scripts/source 6.12 >/dev/null 2>&1 &)
+	$(call build,build)
 	build/fraglab run $(ARGS)
 
 # For example: make install PREFIX=~/.local
@@ -45,13 +49,12 @@ deb:
 	cd build && cpack
 
 # build/static/node/fraglab has write, verify, scan and doctor, and needs no other file.
+# For example: make static ARCH=arm64, which on x86-64 gives build/static-arm64/node/fraglab
 static:
-	@scripts/setup static
-	@test -f build/static/build.ninja || cmake -S harness -B build/static -G Ninja -DFRAGLAB_STATIC=ON
-	cmake --build build/static --target fraglab-standalone
+	scripts/static $(ARCH)
 
 test-quick:
-	$(call build,build,unit-tests e2e-cli)
+	$(call build,unit,unit-tests e2e-cli)
 	@scripts/test build/tests/test-* $(QUICK_TESTS)
 
 test: deb static
@@ -64,6 +67,11 @@ test-full: deb static
 	$(call sanitized,asan,address+undefined,unit-tests)
 	$(call sanitized,tsan,thread,test-campaign test-guest test-trial)
 	@scripts/test build/asan/tests/test-* build/tsan/tests/test-* $(QUICK_TESTS) $(SLOW_TESTS) $(FULL_TESTS)
+
+# Needs root. For example: make test-hosts HOSTS=sid
+test-hosts:
+	@scripts/setup hosts arm64
+	@HOSTS='$(HOSTS)' scripts/test scripts/tests/hosts/debian.sh scripts/tests/hosts/arm64.sh
 
 # Needs root, and installs slurm-wlm.
 test-slurm:

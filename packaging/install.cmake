@@ -22,8 +22,9 @@ install(DIRECTORY ${top}/kunit ${top}/module ${top}/patches ${top}/qemu ${top}/s
 file(GLOB selftests CONFIGURE_DEPENDS ${top}/selftests/*.sh)
 list(FILTER selftests EXCLUDE REGEX "_lib.sh$")
 install(PROGRAMS ${selftests} DESTINATION share/fraglab/selftests)
-install(PROGRAMS ${top}/scripts/setup ${top}/scripts/slurm-nightly ${top}/scripts/source
-  DESTINATION share/fraglab/scripts)
+install(PROGRAMS ${top}/scripts/packages ${top}/scripts/setup ${top}/scripts/slurm-nightly
+  ${top}/scripts/source DESTINATION share/fraglab/scripts)
+install(FILES ${top}/scripts/debian.bash DESTINATION share/fraglab/scripts)
 install(FILES ${generated}/fraglab.1 DESTINATION share/man/man1)
 install(FILES ${top}/packaging/fraglab.bash DESTINATION share/bash-completion/completions
   RENAME fraglab)

@@ -20,7 +20,7 @@ die() {
 
 # open_base BASE
 open_base() {
-	local tarball key
+	local tarball key use
 	base=$1
 	[[ -f $project/patches/$base/fix/series ]] || die "patches/ has no series for '$base'"
 	tarball=$("$project/scripts/source" "$base")
@@ -28,6 +28,10 @@ open_base() {
 	(umask 077 && mkdir -p "$cache")
 	exec {lock}>"$cache/lock"
 	flock "$lock"
+	# Or the cache's limit could remove it.
+	exec {use}>>"$cache/../../lock"
+	flock --shared "$use"
+	touch "$cache"
 
 	key=$(stat -c '%s %Y' "$tarball")
 	[[ $(cat "$cache/key" 2>/dev/null) != "$key" ]] || return 0

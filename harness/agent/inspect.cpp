@@ -1,6 +1,7 @@
 #include "agent/inspect.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <glob.h>
 #include <re2/re2.h>
 

@@ -84,6 +84,12 @@ std::optional<Task> Agenda::Next(const Run& results) {
   return std::nullopt;
 }
 
+bool Agenda::TrialsOver() const {
+  return std::ranges::all_of(comparisons_, [](const Comparison& comparison) {
+    return comparison.closed && comparison.unfinished == 0;
+  });
+}
+
 void Agenda::Finished(const Task& task) {
   if (task.trial != nullptr) {
     --comparisons_[comparison_of_[task.trial - work_.cases.data()]].unfinished;

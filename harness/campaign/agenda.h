@@ -24,6 +24,8 @@ class Agenda {
   // Nothing if no task can start now. One may once another has finished.
   std::optional<Task> Next(const Run& results);
   void Finished(const Task& task);
+  // As of the last Next. Never so for a shard that lacks some.
+  bool TrialsOver() const;
 
  private:
   // The variants of one case, which get their rounds together.

@@ -116,7 +116,7 @@ unsigned TrialsAtOnce(const Plan& plan, bool debug) {
   // A stalled trial leaves its core idle, but one core cannot serve two that are not.
   const unsigned spare = at_the_desk && cores > 1 ? 1 : 0;
   const unsigned weight = debug ? 2 : 1;
-  const uint64_t fit = std::min<uint64_t>((cores + spare) / weight,
+  const uint64_t fit = std::min<uint64_t>((cores + spare) / plan.vm.Cpus(debug),
                                           UsableMemory() / (2 * (memory + weight * kQemuMemory)));
   return std::clamp<uint64_t>(fit, 1, at_the_desk ? kMostJobsAtTheDesk : cores);
 }

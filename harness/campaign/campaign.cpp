@@ -11,10 +11,12 @@
 #include "kernel/recipe.h"
 #include "ownership/runs.h"
 #include "report/folder.h"
+#include "report/phrases.h"
 #include "result/json.h"
 #include "util/interrupt.h"
 #include "util/progress.h"
 #include "util/text.h"
+#include "verdict/verdict.h"
 
 namespace fraglab {
 namespace {
@@ -33,17 +35,48 @@ Night NightOf(const Plan& plan, const Session& session) {
   return night;
 }
 
-void SayWhatRuns(const Work& work, const Run& run, unsigned jobs) {
+// Those that are sure to run, in all shards.
+uint64_t LeastTrials(const Work& work) {
   uint64_t trials = 0;
-  bool open = false;
   for (const CaseOnVariant& entry : work.cases) {
     trials += entry.rounds.least;
-    open |= entry.rounds.most > entry.rounds.least && run.night.shards == 1;
   }
-  Say(fmt::format("running {}{} and {}{} with {}, {} at a time, seed {}",
-                  run.night.shards > 1 ? "a shard of " : "", Counted(work.suites.size(), "suite"),
-                  Counted(trials, "trial"), open ? ", or more if chance is not ruled out," : "",
-                  run.accelerator, jobs, run.seed));
+  return trials;
+}
+
+std::string WhatRuns(const Work& work, const Run& run, unsigned jobs) {
+  const bool open =
+      run.night.shards == 1 && std::ranges::any_of(work.cases, [](const CaseOnVariant& entry) {
+        return entry.rounds.most > entry.rounds.least;
+      });
+  return fmt::format("running {}{} and {}{} with {}, {} at a time, seed {}",
+                     run.night.shards > 1 ? "a shard of " : "",
+                     Counted(work.suites.size(), "suite"), Counted(LeastTrials(work), "trial"),
+                     open ? ", or more if chance is not ruled out," : "", run.accelerator, jobs,
+                     run.seed);
+}
+
+Meter WorkMeter(const Work& work, std::optional<Seconds> budget, Ledger& ledger) {
+  const auto finished = [&ledger] {
+    return static_cast<double>(
+        ledger.Read([](const Run& run) { return run.trials.size() + run.suites.size(); }));
+  };
+  const double before = finished();
+  const double all =
+      static_cast<double>(LeastTrials(work) + work.suites.size()) /
+      static_cast<double>(ledger.Read([](const Run& run) { return run.night.shards; }));
+  return [=, clock = Stopwatch()] {
+    return std::max(all > before ? (finished() - before) / (all - before) : 0,
+                    budget ? clock.Elapsed() / *budget : 0);
+  };
+}
+
+void SayVerdicts(Run run) {
+  Judge(run);
+  for (const ScenarioResult& scenario : run.scenarios) {
+    Say(fmt::format("verdict on {}, before the suites are in: {}", scenario.name,
+                    VerdictOf(scenario)));
+  }
 }
 
 }  // namespace
@@ -71,8 +104,13 @@ void Campaign::Build() {
   }
   std::vector<std::vector<Bootable>> built(plan_.kernels.size());
   for (size_t kernel = 0; kernel < built.size(); ++kernel) {
-    built[kernel] = PrepareVariants({plan_.Request(kernel), plan_.accelerator});
+    MachineOptions machines = plan_.Machines(kernel);
+    // Or a run could have kernels on different ones.
+    machines.chosen = kernel > 0 ? std::optional(built[0].at(0).accelerator) : std::nullopt;
+    built[kernel] = PrepareVariants(machines);
   }
+  run_.accelerator_reason = built[0].at(0).accelerator.reason;
+  run_.versions = {{"fraglab", FRAGLAB_VERSION}, {"qemu", QemuVersion()}};
   work_ = WorkOf(plan_, built, session_.program, run_);
 }
 
@@ -121,8 +159,8 @@ ExitCode Campaign::Execute(const Conclusion& conclude) {
 
   const Limits limits{session_.jobs.value_or(TrialsAtOnce(plan_, run_.debug)),
                       plan_.budget ? std::optional(*plan_.budget - clock_.Elapsed()) : std::nullopt,
-                      plan_.decided};
-  SayWhatRuns(work_, run_, limits.jobs);
+                      plan_.decided, SayVerdicts};
+  Say(WhatRuns(work_, run_, limits.jobs));
   // This shard's.
   const size_t suites =
       (work_.suites.size() + run_.night.shards - run_.night.shard) / run_.night.shards;
@@ -134,6 +172,7 @@ ExitCode Campaign::Execute(const Conclusion& conclude) {
   };
   bool spent = false;
   try {
+    const Step step("running the guests", WorkMeter(work_, limits.budget, ledger));
     spent = RunWork(work_, limits, RunnerInGuests(dir), ledger);
   } catch (const std::exception&) {
     if (!plan_.decided) {

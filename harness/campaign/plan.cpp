@@ -1,6 +1,7 @@
 #include "campaign/plan.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -21,6 +22,13 @@ void HandOverExpectations(const Variant& variant, bool keep, Scenario& part) {
       part.expect.erase(expected);
     }
   }
+}
+
+// A command may load any.
+bool NeedsAllModules(const Scenario& part) {
+  return part.exported.fs != ExportFs::kTmpfs || part.mount.version != NfsVersion::k3 ||
+         part.mount.proto == Transport::kRdma || !part.faults.empty() ||
+         std::ranges::any_of(part.own.values, [](const auto& key) { return !key.second.empty(); });
 }
 
 void Deduplicate(std::vector<std::string>& names) {
@@ -94,12 +102,13 @@ std::vector<std::string> Plan::VariantsOf(const Experiment& experiment,
 KernelRequest Plan::Request(size_t kernel) const {
   KernelRequest request = kernels.at(kernel).request;
   request.variants = MainVariants(kernel);
-  request.needs_rig = false;
+  request.needs_rig = request.all_modules = false;
   for (const Experiment& experiment : experiments) {
     for (const Scenario& part :
          experiment.kernel == kernel ? experiment.scenario.Parts() : std::span<const Scenario>()) {
       std::ranges::copy(VariantsOf(experiment, part), std::back_inserter(request.variants));
       request.needs_rig |= part.link.kind->infiniband;
+      request.all_modules |= NeedsAllModules(part);
     }
   }
   Deduplicate(request.variants);
@@ -112,8 +121,22 @@ KernelRequest Plan::Request(size_t kernel) const {
   return request;
 }
 
+MachineOptions Plan::Machines(size_t kernel) const {
+  MachineOptions options{Request(kernel), vm};
+  for (const Experiment& experiment : experiments) {
+    for (const Scenario& part : experiment.scenario.Parts()) {
+      options.extra_roots.insert(part.workload.kind->root);
+    }
+  }
+  options.extra_roots.erase("");
+  return options;
+}
+
 std::string Plan::Fingerprint() const {
   Hasher hasher;
+  if (vm.cpus > 0 || !vm.append.empty()) {
+    hasher.Add(fmt::format("{} {}", vm.cpus, vm.append));
+  }
   for (const Experiment& experiment : experiments) {
     hasher
         .Add(fmt::format("{} {} {}", experiment.rounds.least, experiment.rounds.most,

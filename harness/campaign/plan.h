@@ -3,7 +3,7 @@
 
 #include <functional>
 
-#include "kernel/kernels.h"
+#include "guest/machines.h"
 #include "scenario/suites.h"
 #include "spec/scenario.h"
 
@@ -37,7 +37,7 @@ struct Plan {
   std::vector<KernelUnderTest> kernels;
   std::vector<Experiment> experiments;  // kernel by kernel
   std::vector<SuiteSpec> suites;        // for each kernel
-  std::string accelerator = "auto";
+  VmOptions vm;
   bool fresh = true;  // every guest boots, and none is restored from a snapshot
   std::optional<Seconds> budget;
   int keep = 0;                                // nights; 0 is all
@@ -54,6 +54,7 @@ struct Plan {
   std::vector<std::string> MainVariants(size_t kernel) const;
   // With all the variants, series and tests that the plan needs of that kernel.
   KernelRequest Request(size_t kernel) const;
+  MachineOptions Machines(size_t kernel) const;
   // A hash of all that decides which trials there are, but for the kernels' content.
   std::string Fingerprint() const;
 };

@@ -25,16 +25,26 @@ void AddOption(const char* option, const std::string& value, Arguments& argv) {
 
 // Every flag that shapes a variant's guests, with the paths as the user gave them.
 Arguments RunArguments(const std::string& program, const Plan& plan, size_t kernel,
-                       const Kernel& built, bool snapshot) {
+                       const Kernel& built, bool snapshot, const std::string& scenario = "") {
   const KernelRequest& request = plan.kernels.at(kernel).request;
-  Arguments argv = {program, "run", "--kernel", request.source};
+  Arguments argv = built.toolchain.Settings();
+  if (!argv.empty()) {
+    argv.insert(argv.begin(), "env");
+  }
+  argv.insert(argv.end(), {program, "run"});
+  if (!scenario.empty()) {
+    argv.push_back(scenario);
+  }
+  AddOption("--kernel", built.source.empty() ? request.source : built.source, argv);
   AddOption("--series", request.fix_series.value_or(""), argv);
   AddOption("--against", request.against.value_or(""), argv);
   AddOption("--baseline", built.commit.empty() ? request.baseline : built.commit, argv);
   for (const fs::path& fragment : request.kconfig) {
     AddOption("--kconfig", fragment, argv);
   }
-  AddOption("--accel", plan.accelerator == "auto" ? "" : plan.accelerator, argv);
+  AddOption("--accel", plan.vm.accelerator == "auto" ? "" : plan.vm.accelerator, argv);
+  AddOption("--cpus", plan.vm.cpus == 0 ? "" : std::to_string(plan.vm.cpus), argv);
+  AddOption("--append", plan.vm.append, argv);
   for (const auto& [flag, given] : {std::pair{"--debug", request.debug}, {"--fresh", !snapshot}}) {
     if (given) {
       argv.emplace_back(flag);
@@ -59,6 +69,16 @@ ScenarioResult ResultOf(const Scenario& scenario, const std::string& name, const
       .significance = rounds.most > 0 ? kSequentialSignificance : SignificanceFor(rounds.least)};
 }
 
+void DescribeGuests(const Bootable& variant, Run& run) {
+  run.accelerator = variant.machine.accelerator;
+  run.debug = variant.machine.debug;
+  run.cpus = variant.machine.cpus;
+  run.append = variant.machine.append;
+  run.guest_packages = variant.packages;
+  run.versions["compiler"] = variant.kernel.toolchain.compiler;
+  run.versions["linker"] = variant.kernel.toolchain.linker;
+}
+
 const Bootable& VariantNamed(const std::vector<Bootable>& variants, const std::string& name) {
   return *std::ranges::find(variants, name,
                             [](const Bootable& variant) { return variant.kernel.variant; });
@@ -76,8 +96,8 @@ void AddCases(const Plan& plan, const Experiment& experiment, const std::vector<
       if (snapshot) {
         snapshots.insert(setup);
       }
-      Arguments argv = RunArguments(program, plan, experiment.kernel, variant.kernel, snapshot);
-      argv.insert(argv.begin() + 2, part.source);
+      Arguments argv =
+          RunArguments(program, plan, experiment.kernel, variant.kernel, snapshot, part.source);
       AddOption("--case", part.case_name, argv);
       for (const std::string& setting : experiment.overrides) {
         AddOption("--set", setting, argv);
@@ -136,10 +156,9 @@ Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built,
             const std::string& program, Run& run) {
   Work work;
   for (size_t kernel = 0; kernel < built.size(); ++kernel) {
-    for (const auto& [variant, machine] : built[kernel]) {
-      run.variants.push_back(ResultOf(variant, plan.kernels[kernel].label));
-      run.accelerator = machine.accelerator;
-      run.debug = machine.debug;
+    for (const Bootable& variant : built[kernel]) {
+      run.variants.push_back(ResultOf(variant.kernel, plan.kernels[kernel].label));
+      DescribeGuests(variant, run);
     }
     run.kernel_source += (kernel > 0 ? ", " : "") + plan.kernels[kernel].request.source;
     AddSuites(plan, kernel, built[kernel], program, work);

@@ -47,7 +47,13 @@ class Workers {
   std::optional<Task> Take() {
     for (std::unique_lock lock(mutex_); !failed_ && !spent_; changed_.wait(lock)) {
       const std::optional<Task> task = ledger_.Read([&](const fraglab::Run& results) {
-        return limits_.decided && limits_.decided(results) ? std::nullopt : agenda_.Next(results);
+        const std::optional<Task> next =
+            limits_.decided && limits_.decided(results) ? std::nullopt : agenda_.Next(results);
+        if ((next || running_ > 0) && limits_.after_trials && agenda_.TrialsOver() &&
+            !std::exchange(told_, true)) {
+          limits_.after_trials(results);
+        }
+        return next;
       });
       if (task || running_ == 0) {
         running_ += task ? 1 : 0;
@@ -96,6 +102,7 @@ class Workers {
   Agenda agenda_;
   unsigned running_ = 0;
   bool failed_ = false;
+  bool told_ = false;
 };
 
 }  // namespace

@@ -16,6 +16,8 @@ struct Limits {
   unsigned jobs = 1;
   std::optional<Seconds> budget;  // from now. What has begun by then is finished.
   std::function<bool(const Run&)> decided;
+  // Is called once all trials are over, if suites are not.
+  std::function<void(const Run&)> after_trials;
 };
 
 // Runs what the ledger lacks. Returns whether the budget left any out.

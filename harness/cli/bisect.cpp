@@ -3,6 +3,7 @@
 
 #include "cli/commands.h"
 #include "kernel/recipe.h"
+#include "kernel/source.h"
 #include "result/json.h"
 #include "scenario/load.h"
 #include "util/interrupt.h"
@@ -36,8 +37,8 @@ Scenario CheckedScenario(BisectOptions& options) {
     options.variant = kernels.fix_series ? "patched" : "stock";
   }
   kernels.variants = {options.variant};
-  CheckRequest(kernels);
-  Require(fs::exists(fs::path(kernels.source) / "init/main.c"),
+  Require(!SplitSource(kernels.source).ref.empty() ||
+              fs::exists(fs::path(kernels.source) / "init/main.c"),
           fmt::format("'{}' is not a kernel work tree: run this in one, or give --kernel",
                       kernels.source));
   const Scenario whole =
@@ -45,6 +46,7 @@ Scenario CheckedScenario(BisectOptions& options) {
   Require(whole.Parts().size() == 1, whole.name + " has several cases: give --case");
   Require(whole.Parts().front().search.from == 0,
           "a search cannot be bisected: give one MTU, with --set search.from=0 --set link.mtu=N");
+  CheckRequest(kernels);
   // So that the report of a good commit is green.
   Scenario scenario = whole;
   Scenario& part = scenario.cases.empty() ? scenario : scenario.cases.front();
@@ -80,9 +82,9 @@ ExitCode BisectCommand(BisectOptions options) {
   step.clean_needed = TrialsToRuleOut(rate, options.confidence);
 
   const MachineOptions& machines = options.guests.machines;
-  Plan plan{.kernels = {{machines.kernels}},
-            .accelerator = machines.accelerator,
-            .decided = [&](const Run& run) { return step.Decided(run.trials); }};
+  Plan plan{.kernels = {{machines.kernels}}, .vm = machines.vm, .decided = [&](const Run& run) {
+              return step.Decided(run.trials);
+            }};
   plan.Add(scenario, options.guests.overrides, Rounds::Asked(step.MostTrials()));
   // Not in the work tree, which would then differ from its commit.
   options.session.results = CacheDir() / "bisect";

@@ -1,10 +1,12 @@
 // Reads scenarios and plans as a run would, and builds nothing.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include "campaign/plan_file.h"
 #include "cli/commands.h"
 #include "kernel/recipe.h"
+#include "kernel/tools.h"
 #include "scenario/load.h"
 #include "util/progress.h"
 #include "util/text.h"
@@ -21,11 +23,7 @@ Plan CheckedPlan(const std::string& name, const std::vector<std::string>& overri
     plan.Add(scenario, overrides, Rounds::Asked(scenario.trials));
   }
   for (size_t kernel = 0; kernel < plan.kernels.size(); ++kernel) {
-    const KernelRequest request = plan.Request(kernel);
-    CheckRequest(request);
-    Require(fs::exists(request.source) ||
-                fs::exists(request.data_dir / "patches" / request.source / "fix"),
-            fmt::format("{}: there is no kernel source '{}'", name, request.source));
+    CheckRequest(plan.Request(kernel));
   }
   return plan;
 }
@@ -64,6 +62,25 @@ std::string ListTrials(const Plan& plan, nlohmann::ordered_json& entry) {
 }
 
 }  // namespace
+
+ExitCode DryRun(const Plan& plan, bool json) {
+  nlohmann::ordered_json entry;
+  std::string text = ListTrials(plan, entry);
+  const std::string compiler = Toolchain::FromEnvironment().compiler;
+  for (size_t kernel = 0; kernel < plan.kernels.size(); ++kernel) {
+    const KernelRequest request = plan.Request(kernel);
+    CheckRequest(request);
+    entry["kernels"].push_back(
+        {{"source", request.source}, {"variants", request.variants}, {"compiler", compiler}});
+    text += fmt::format("  kernel {}: {}, built with {}\n", request.source,
+                        fmt::join(request.variants, ", "), compiler);
+  }
+  RequireTools();
+  QemuVersion();
+  Print(json ? entry.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n"
+             : Printable(text));
+  return ExitCode::kOk;
+}
 
 ExitCode CheckCommand(const CheckOptions& options, bool json) {
   std::vector<std::string> names = options.names;

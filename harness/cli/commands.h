@@ -7,6 +7,9 @@ namespace fraglab {
 // Says where the report is, prints the run's closing table or its JSON, and returns its exit code.
 ExitCode Conclude(const Run& run, const fs::path& run_dir, bool json);
 
+// Checks the plan as far as needs no build or download, and prints what it would build and run.
+ExitCode DryRun(const Plan& plan, bool json);
+
 ExitCode RunCommand(const RunOptions& options);
 ExitCode ShellCommand(ShellOptions options);
 ExitCode NightlyCommand(const NightlyOptions& options);
@@ -17,6 +20,6 @@ ExitCode BisectCommand(BisectOptions options);
 ExitCode CheckCommand(const CheckOptions& options, bool json);
 ExitCode ListCommand(bool json);
 ExitCode ReportCommand(const ReportOptions& options, bool json);
-ExitCode CleanCommand(bool json);
+ExitCode CleanCommand(const CleanOptions& options, bool json);
 
 }  // namespace fraglab

@@ -4,6 +4,7 @@
 #include "scenario/keys.h"
 #include "util/process.h"
 #include "util/progress.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -14,9 +15,27 @@ void AddList(CLI::App& command, const std::string& name, std::vector<std::string
   command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
 }
 
-void AddAccelerator(CLI::App& command, std::string& accelerator) {
-  command.add_option("--accel", accelerator, "auto takes KVM if a guest boots with it")
+std::string AppendProblem(const std::string& text) {
+  // The kernel takes 2048 bytes, and QEMU names the virtio devices after ours.
+  return text.size() > 1024                          ? "it has over 1024 characters"
+         : std::ranges::count(Words(text), "--") > 0 ? "'--' would hide the guests' devices"
+         : std::ranges::count(text, '"') % 2 != 0    ? "a quote is not closed"
+                                                     : "";
+}
+
+void AddDryRun(CLI::App& command, bool& dry_run) {
+  command.add_flag("--dry-run", dry_run, "Check and list what would be built and run, and stop");
+}
+
+void AddVmOptions(CLI::App& command, VmOptions& vm) {
+  command.add_option("--accel", vm.accelerator, "auto takes KVM if a guest boots sooner with it")
       ->check(CLI::IsMember({"auto", "kvm", "tcg"}));
+  command
+      .add_option("--cpus", vm.cpus, "vCPUs of each guest (default: 1, or 2 for a debug kernel)")
+      ->check(CLI::Range(1U, VmOptions::kMostCpus));
+  command.add_option("--append", vm.append, "More for the guests' kernel command line")
+      ->type_name("TEXT")
+      ->check(AppendProblem);
   command.add_flag_callback(
       "-v,--verbose", [] { SetVerbose(true); }, "Print QEMU command lines that can be pasted");
 }
@@ -56,7 +75,7 @@ void AddGuestOptions(CLI::App& command, GuestOptions& guests) {
   MachineOptions& options = guests.machines;
   command
       .add_option("--kernel", options.kernels.source, "The kernel source; a folder is only read")
-      ->type_name("DIR|TARBALL|BASE")
+      ->type_name("DIR[@REF]|TARBALL|BASE")
       ->capture_default_str();
   AddComparison(command, options.kernels);
   command.add_flag("--debug", options.kernels.debug,
@@ -64,7 +83,7 @@ void AddGuestOptions(CLI::App& command, GuestOptions& guests) {
   AddList(command, "--set", guests.overrides, "KEY=VALUE", "Override a key of the scenario");
   command.add_option("--case", guests.case_name, "Only this case of the scenario")
       ->type_name("NAME");
-  AddAccelerator(command, options.accelerator);
+  AddVmOptions(command, options.vm);
 }
 
 void AddFresh(CLI::App& command, bool& fresh) {
@@ -100,6 +119,7 @@ void AddRunOptions(CLI::App& command, RunOptions& options) {
   command.add_flag("--resume", options.session.resume,
                    "Go on with the run in --out, or else the latest");
   AddSession(command, options.session, "results/latest");
+  AddDryRun(command, options.dry_run);
 }
 
 void AddShellOptions(CLI::App& command, ShellOptions& options) {
@@ -127,7 +147,8 @@ void AddNightlyOptions(CLI::App& command, NightlyOptions& options) {
   AddComparison(command, options.kernels);
   AddSuiteOptions(command, options.suites, "the plan's");
   AddSession(command, options.session, "results/nightly/PLAN/latest");
-  AddAccelerator(command, options.accelerator);
+  AddVmOptions(command, options.vm);
+  AddDryRun(command, options.dry_run);
 }
 
 void AddBisectOptions(CLI::App& command, BisectOptions& options) {
@@ -187,6 +208,10 @@ void AddReportOptions(CLI::App& command, ReportOptions& options) {
       ->excludes("--text");
 }
 
+void AddCleanOptions(CLI::App& command, CleanOptions& options) {
+  command.add_flag("--dry-run", options.dry_run, "Only show what the cache holds, and its limit");
+}
+
 }  // namespace
 
 void AddLabCommands(Program& program, const std::vector<std::string>& argv) {
@@ -215,7 +240,7 @@ void AddLabCommands(Program& program, const std::vector<std::string>& argv) {
   program.Add("list", "List the scenarios", ListCommand);
   program.Add("report", "Redraw a run's reports from its run.json", AddReportOptions,
               ReportCommand);
-  program.Add("clean", "Free the cache", CleanCommand);
+  program.Add("clean", "Free the cache, or show what it holds", AddCleanOptions, CleanCommand);
 }
 
 }  // namespace fraglab

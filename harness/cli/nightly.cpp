@@ -17,12 +17,15 @@ namespace fraglab {
 
 ExitCode NightlyCommand(const NightlyOptions& options) {
   Plan plan = LoadPlan(options.plan, {options.kernels});
-  plan.accelerator = options.accelerator;
+  plan.vm = options.vm;
   plan.suites = options.suites.Chosen(plan.suites);
   plan.budget = options.budget.empty() ? plan.budget : ParseDuration(options.budget);
   Session session = options.session;
   session.results = fs::path("results/nightly") / plan.name;
   Campaign campaign(plan, session);
+  if (options.dry_run) {
+    return DryRun(plan, session.json);
+  }
   const bool indexed =
       session.out.empty() && campaign.description().night.shards == 1 && !options.build_only;
   if (indexed) {

@@ -37,6 +37,7 @@ struct RunOptions {
   SuiteOptions suites;
   std::optional<unsigned> trials;
   bool fresh = false;
+  bool dry_run = false;
 };
 
 struct ShellOptions {
@@ -51,11 +52,16 @@ struct ShellOptions {
 struct NightlyOptions {
   Session session;
   std::string plan;
-  std::string accelerator = "auto";
+  VmOptions vm;
   KernelRequest kernels;
   SuiteOptions suites;
   std::string budget;
   bool build_only = false;
+  bool dry_run = false;
+};
+
+struct CleanOptions {
+  bool dry_run = false;
 };
 
 struct CheckOptions {

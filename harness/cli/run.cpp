@@ -17,9 +17,8 @@ const std::vector<std::string> kDefaultScenarios = {"sparse-write", "nfsd-read-s
 
 Plan PlanOf(const RunOptions& options) {
   const GuestOptions& guests = options.guests;
-  Plan plan{.kernels = {{guests.machines.kernels}},
-            .accelerator = guests.machines.accelerator,
-            .fresh = options.fresh};
+  Plan plan{
+      .kernels = {{guests.machines.kernels}}, .vm = guests.machines.vm, .fresh = options.fresh};
   std::set<std::string> names;
   const bool unnamed = options.scenarios.empty() && options.suites.names.empty();
   for (const std::string& name : unnamed ? kDefaultScenarios : options.scenarios) {
@@ -41,7 +40,11 @@ ExitCode Conclude(const Run& run, const fs::path& run_dir, bool json) {
 }
 
 ExitCode RunCommand(const RunOptions& options) {
-  Campaign campaign(PlanOf(options), options.session);
+  const Plan plan = PlanOf(options);
+  Campaign campaign(plan, options.session);
+  if (options.dry_run) {
+    return DryRun(plan, options.session.json);
+  }
   campaign.Build();
   return campaign.Execute([&](const Run& run, const fs::path& dir) {
     return Conclude(run, dir, options.session.json);

@@ -45,12 +45,14 @@ ExitCode RunScript(Guest& guest, const std::string& script) {
 ExitCode ShellCommand(ShellOptions options) {
   GuestOptions& guests = options.guests;
   guests.machines.kernels.variants = {options.variant};
-  Plan plan{.kernels = {{guests.machines.kernels}}};
+  Plan plan{.kernels = {{guests.machines.kernels}}, .vm = guests.machines.vm};
   plan.Add(LoadScenario(options.scenario, guests.overrides, guests.case_name), {}, {});
   const Scenario& scenario = plan.experiments[0].scenario.Parts().front();
   const auto role = Parse<Role>(options.guest);
   const CacheLock cache;
-  const Bootable variant = PrepareVariants({plan.Request(0), guests.machines.accelerator}).at(0);
+  MachineOptions machines = plan.Machines(0);
+  machines.kernels.all_modules = true;
+  const Bootable variant = PrepareVariants(machines).at(0);
 
   const SavedTerminal terminal;
   const std::string script = terminal.valid() ? "" : ReadAll(STDIN_FILENO, "standard input");

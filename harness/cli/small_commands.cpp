@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "cli/commands.h"
-#include "kernel/cache.h"
+#include "kernel/cache_limit.h"
 #include "report/folder.h"
 #include "report/formats.h"
 #include "result/json.h"
@@ -41,7 +41,22 @@ ExitCode ReportCommand(const ReportOptions& options, bool json) {
   return ExitCodeOf(run);
 }
 
-ExitCode CleanCommand(bool json) {
+ExitCode CleanCommand(const CleanOptions& options, bool json) {
+  if (options.dry_run) {
+    const std::map<std::string, uint64_t> usage = CacheUsage();
+    std::string table;
+    uint64_t total = 0;
+    for (const auto& [kind, bytes] : usage) {
+      table += fmt::format("{:>10}  {}\n", FormatSize(bytes), kind);
+      total += bytes;
+    }
+    table += fmt::format("{:>10}  in {}, whose limit is {}\n", FormatSize(total),
+                         CacheDir().string(), FormatSize(CacheLimit()));
+    const nlohmann::json facts = {{"bytes", total}, {"limit", CacheLimit()}, {"holds", usage}};
+    Print(json ? facts.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n"
+               : Printable(table));
+    return ExitCode::kOk;
+  }
   const uint64_t freed = CleanCache();
   if (std::ranges::any_of(fs::directory_iterator(CacheDir()),
                           [](const fs::path& left) { return left.filename() != "lock"; })) {

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -63,7 +64,7 @@ void CheckExposure(const Host& host, Findings& found) {
     }
   }
   for (const auto& [name, link] : host.links) {
-    if (HasLargeMtu(link) && link.ipoib && !used.contains(name)) {
+    if (HasLargeMtu(host, link) && link.ipoib && !used.contains(name)) {
       found.push_back(
           {"large-mtu", host.known.contains(Topic::kMounts) ? Severity::kInfo : Severity::kWarning,
            name + " has an MTU at which NFS can be exposed, but no mount or export is known on it",
@@ -77,7 +78,7 @@ void CheckExposure(const Host& host, Findings& found) {
 
 void CheckMemory(const Host& host, Findings& found) {
   int order = kCostlyOrder + 1;
-  bool needed = !host.known.contains(Topic::kLinks);
+  bool needed = !host.known.contains(Topic::kLinks) && host.page_size == Host().page_size;
   for (const Exposure& exposure : Exposures(host)) {
     if (exposure.result != "safe") {
       order = std::max(order, exposure.order);
@@ -89,7 +90,7 @@ void CheckMemory(const Host& host, Findings& found) {
         {"memory-fragmented", needed ? Severity::kWarning : Severity::kInfo,
          fmt::format("no block of order {} is free", order),
          fmt::format("free blocks by order: {}; {} free in all", fmt::join(host.free_blocks, " "),
-                     FormatSize(FreeBlocks(host, 0) * 4096)),
+                     FormatSize(FreeBlocks(host, 0) * host.page_size)),
          "Sends that need one fail now, unless compaction can make one. Compacting helps only "
          "for a while; a lower MTU or the fix series lasts.",
          "sysctl vm.compact_memory=1"});

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -153,7 +154,7 @@ void CheckErrorCounters(const Host& host, Findings& found) {
                        ShellWords({"perfquery", "-C", adapter, "-P", port})});
     } else if (count > 0 && name.ends_with(".tx_dropped") && host.links.contains(link) &&
                host.links.at(link).ipoib) {
-      const bool large = HasLargeMtu(host.links.at(link));
+      const bool large = HasLargeMtu(host, host.links.at(link));
       found.push_back(
           {"tx-dropped", large || host.interval ? severity : Severity::kInfo,
            link + " has dropped packets on sending", host.Quote(name),

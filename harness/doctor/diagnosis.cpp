@@ -1,6 +1,7 @@
 #include "doctor/diagnosis.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -12,11 +12,10 @@ namespace {
 // segment adds 128 to MAX_TCP_HEADER's 320.
 constexpr int kDatagramOverhead = 320 + 47;
 constexpr int kSegmentOverhead = 320 + 448;
-constexpr int kPage = 4096;
 
-int OrderOf(int bytes) {
+int OrderOf(const Host& host, int bytes) {
   int order = 0;
-  while (kPage << order < bytes) {
+  while (host.page_size << order < bytes) {
     ++order;
   }
   return order;
@@ -73,8 +72,8 @@ void Predict(const Host& host, Exposure& exposure) {
     return;
   }
   const int overhead = udp ? kDatagramOverhead : kSegmentOverhead;
-  exposure.order = OrderOf(exposure.mtu + overhead);
-  exposure.safe_mtu = ((kPage << kCostlyOrder) - overhead) / 16 * 16;
+  exposure.order = OrderOf(host, exposure.mtu + overhead);
+  exposure.safe_mtu = ((host.page_size << kCostlyOrder) - overhead) / 16 * 16;
   exposure.assumed = exposure.assumed || !link.sg;
   exposure.fixed = exposure.failure != "C" && host.counters.contains("IpExtOutAllocFallbacks");
   if (host.known.contains(Topic::kMemory)) {
@@ -122,7 +121,7 @@ std::vector<Exposure> Exposures(const Host& host) {
   for (const auto& [name, link] : host.links) {
     for (const char* transport : {"tcp", "udp", "rdma"}) {
       if (served.contains(transport) && link.up && link.mtu > 0 &&
-          (link.ipoib || HasLargeMtu(link))) {
+          (link.ipoib || HasLargeMtu(host, link))) {
         Predict(host,
                 exposures.emplace_back(Exposure{"server", transport, name, nullptr, link.mtu}));
       }
@@ -139,8 +138,8 @@ uint64_t FreeBlocks(const Host& host, int order) {
   return blocks;
 }
 
-bool HasLargeMtu(const NetLink& link) {
-  return link.up && !link.loopback && OrderOf(link.mtu + kSegmentOverhead) > kCostlyOrder;
+bool HasLargeMtu(const Host& host, const NetLink& link) {
+  return link.up && !link.loopback && OrderOf(host, link.mtu + kSegmentOverhead) > kCostlyOrder;
 }
 
 }  // namespace fraglab::doctor

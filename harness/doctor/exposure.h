@@ -31,6 +31,6 @@ std::vector<Exposure> Exposures(const Host& host);
 // Those of the order, with larger ones split.
 uint64_t FreeBlocks(const Host& host, int order);
 // Whether it is up and carries more than a block of kCostlyOrder holds.
-bool HasLargeMtu(const NetLink& link);
+bool HasLargeMtu(const Host& host, const NetLink& link);
 
 }  // namespace fraglab::doctor

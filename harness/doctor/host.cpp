@@ -62,6 +62,12 @@ void Host::AddExport(Share share) {
   }
 }
 
+void Host::NotePageSize(int64_t bytes) {
+  if (bytes == 16 << 10 || bytes == 64 << 10) {
+    page_size = static_cast<int>(bytes);
+  }
+}
+
 void Host::Add(const std::string& counter, int64_t amount) {
   counters[counter] = std::min<int64_t>(Count(counter) + amount, kLargest);
 }

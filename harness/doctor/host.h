@@ -108,6 +108,7 @@ struct Host {
   std::set<std::string> served;                 // the transports on which nfsd listens
   std::vector<uint64_t> free_blocks;
   int cpus = 0;
+  int page_size = 4096;  // unless the input shows a larger one
   std::map<std::string, std::string> sysctls;
   std::map<std::string, int64_t> gauges;
   // nstat's names, "nfsd.rc.hits", "ib0.tx_dropped" and the like. Since boot, or over `interval`.
@@ -120,6 +121,8 @@ struct Host {
   // Past kMostShares, these note that the rest was not read.
   void AddMount(Share mount);
   void AddExport(Share share);
+  // Passes over what is no size of a page.
+  void NotePageSize(int64_t bytes);
   void Add(const std::string& counter, int64_t amount);
   // "IpReasmFails 12 since boot", or with its rate.
   std::string Quote(const std::string& counter) const;

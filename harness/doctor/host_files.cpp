@@ -31,6 +31,8 @@ const std::vector<std::string>& TablePatterns() {
       "sys/module/ib_ipoib/.",
       kFeatures + "*",
       kPathMtu + "*",
+      "sys/kernel/mm/transparent_hugepage/hpage_pmd_size",
+      kPageSize,
       kUnread,
       kModuleLists,
   };

@@ -11,6 +11,7 @@ inline const std::string kDmesg = "sos_commands/kernel/dmesg";
 inline const std::string kFeatures = "sos_commands/networking/ethtool_-k_";
 // Followed by a server's address.
 inline const std::string kPathMtu = "fraglab/path_mtu/";
+inline const std::string kPageSize = "fraglab/page_size";
 // What could not be read when a bundle was made, a line for each.
 inline const std::string kUnread = "fraglab/unread";
 inline const std::string kModuleLists = "lib/modules/*/modules.dep";

@@ -158,6 +158,7 @@ void Merge(const Host& from, Host& into) {
     into.free_blocks = from.free_blocks;
   }
   Fill(from.cpus, into.cpus);
+  into.NotePageSize(from.page_size);
   Fill(from.interval, into.interval);
 }
 

@@ -6,6 +6,7 @@
 #include <netinet/in.h>
 #include <sys/ioctl.h>
 #include <sys/klog.h>
+#include <unistd.h>
 
 #include <climits>
 
@@ -74,6 +75,7 @@ Snapshot TakeLiveSnapshot() {
                                           Feature(link, "tx-checksumming", ETHTOOL_GTXCSUM),
                                           Feature(link, "scatter-gather", ETHTOOL_GSG));
   }
+  files[kPageSize] = std::to_string(::sysconf(_SC_PAGESIZE));
   Host host;
   ForEachPassage(files["proc/mounts"], [&](const Text& text) { ReadNfsTables(text, host); });
   for (const Share& mount : host.mounts) {

@@ -168,6 +168,17 @@ void ReadOneFile(const Files& files, const std::string& path, const std::string&
   } else if (path.starts_with(kPathMtu)) {
     host.path_mtus[path.substr(kPathMtu.size())] =
         static_cast<int>(std::min<int64_t>(Number(value), 1 << 20));
+  } else if (path == kPageSize) {
+    host.NotePageSize(Number(value));
+  } else if (path.ends_with("/hpage_pmd_size")) {
+    // On arm64 a huge page is what one page of 8-byte entries maps. Others have at most 16 MiB.
+    host.NotePageSize(Number(value) == 32 << 20    ? 16 << 10
+                      : Number(value) == 512 << 20 ? 64 << 10
+                                                   : 0);
+  } else if (int kib = 0; path.ends_with("/osrelease")) {
+    // As distributions name such kernels: 5.14.0-427.el9.aarch64+64k, 6.8.0-31-generic-64k.
+    RE2::PartialMatch(value, "[+-](16|64)k$", &kib);
+    host.NotePageSize(int64_t{kib} << 10);
   } else if (path == kUnread) {
     for (const std::string_view note : Lines(content)) {
       host.unread.emplace_back(note);

@@ -69,6 +69,18 @@ bool ReadSysctls(const Text& text, Host& host) {
   return any;
 }
 
+// What `getconf -a` prints of it.
+bool ReadPageSize(const Text& text, Host& host) {
+  bool any = false;
+  for (const Line& line : text) {
+    if (line.words.size() == 2 && (line.words[0] == "PAGESIZE" || line.words[0] == "PAGE_SIZE")) {
+      host.NotePageSize(Number(line.words[1]));
+      any = true;
+    }
+  }
+  return any;
+}
+
 std::string ModuleName(const std::string& path) {
   std::string name = path.substr(path.rfind('/') + 1);
   std::ranges::replace(name, '-', '_');
@@ -128,7 +140,8 @@ bool ReadInterrupts(const Text& text, Host& host) {
 
 bool ReadSystemTables(const Text& text, Host& host) {
   bool any = false;
-  for (const auto read : {ReadBuddyinfo, ReadSnmp, ReadSysctls, ReadModules, ReadInterrupts}) {
+  for (const auto read :
+       {ReadBuddyinfo, ReadSnmp, ReadSysctls, ReadPageSize, ReadModules, ReadInterrupts}) {
     any = read(text, host) || any;
   }
   return any;

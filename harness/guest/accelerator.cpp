@@ -1,48 +1,89 @@
 #include "guest/accelerator.h"
 
+#include <fmt/format.h>
+
 #include "guest/qemu_guest.h"
 #include "util/interrupt.h"
 #include "util/paths.h"
-#include "util/progress.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
 
-// Over twice what TCG needs: a KVM that is slower than this is no use.
-constexpr Seconds kProbeLimit(6);
+// Spares a series of short runs the race, and is too short for one bad race to matter.
+constexpr std::chrono::minutes kRemembered(10);
+constexpr const char* kSlower = "a guest booted sooner with TCG than with KVM";
 
-bool Boots(const Machine& machine) {
-  const TempDir scratch;
-  try {
-    return QemuGuest({.name = "probe",
-                      .machine = machine,
-                      .sockets = scratch.path(),
-                      .console_log = scratch.path() / "console"})
-        .WaitForBoot(kProbeLimit);
-  } catch (const Error&) {
-    ThrowIfInterrupted();
-    return false;
+class Entrant {
+ public:
+  Entrant(Machine machine, const std::string& accelerator) {
+    machine.accelerator = accelerator;
+    Try([&] {
+      guest_.emplace(GuestSpec{.name = "probe",
+                               .machine = machine,
+                               .sockets = scratch_.path(),
+                               .console_log = scratch_.path() / "console"});
+      return false;
+    });
   }
+
+  bool Booted() {
+    return Try([&] { return guest_ && guest_->WaitForBoot(Seconds(0.02)); });
+  }
+  const std::string& failure() const { return failure_; }
+
+ private:
+  bool Try(const std::function<bool()>& step) {
+    try {
+      return step();
+    } catch (const Error& error) {
+      ThrowIfInterrupted();
+      failure_ = Lines(error.what()).at(0);
+      guest_.reset();
+      return false;
+    }
+  }
+
+  TempDir scratch_;
+  std::optional<QemuGuest> guest_;
+  std::string failure_;
+};
+
+Accelerator Race(const Machine& machine) {
+  Entrant kvm(machine, "kvm");
+  Entrant tcg(machine, "tcg");
+  while (!kvm.Booted()) {
+    if (!kvm.failure().empty()) {
+      return {"tcg", "no guest booted with KVM: " + kvm.failure()};
+    }
+    if (tcg.Booted()) {
+      return {"tcg", kSlower};
+    }
+  }
+  return {"kvm", "a guest boots with it"};
 }
 
 }  // namespace
 
-std::string ProbeAccelerator(Machine machine) {
+Accelerator ChooseAccelerator(const std::string& asked, const Machine& machine) {
+  if (asked != "auto") {
+    return {asked, "--accel asks for it"};
+  }
   if (::access("/dev/kvm", R_OK | W_OK) != 0) {
-    return "tcg";
+    return {"tcg", SystemError("cannot use /dev/kvm").what()};
   }
   const std::string boot_id = ReadFile("/proc/sys/kernel/random/boot_id");
   const fs::path memo = CacheDir() / "accelerator";
-  if (fs::exists(memo)) {
-    if (const std::string known = ReadFile(memo); known.starts_with(boot_id)) {
-      return known.substr(boot_id.size());
-    }
+  if (fs::exists(memo) && ReadFile(memo) == boot_id &&
+      fs::file_time_type::clock::now() - fs::last_write_time(memo) < kRemembered) {
+    return {"tcg", fmt::format("{}, in the last {} minutes", kSlower, kRemembered.count())};
   }
-  Say("trying a boot with KVM");
-  machine.accelerator = "kvm";
-  std::string answer = Boots(machine) ? "kvm" : "tcg";
-  ReplaceFile(memo, boot_id + answer);
-  return answer;
+  Accelerator winner = Race(machine);
+  // A failure may be this kernel's, and is found quickly.
+  if (winner.reason == kSlower) {
+    ReplaceFile(memo, boot_id);
+  }
+  return winner;
 }
 
 }  // namespace fraglab

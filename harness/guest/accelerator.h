@@ -4,8 +4,13 @@
 
 namespace fraglab {
 
-// "kvm" if it boots `machine`, else "tcg". /dev/kvm can open and still not run
-// a guest, so this takes a real boot; the answer is kept until the host restarts.
-std::string ProbeAccelerator(Machine machine);
+struct Accelerator {
+  std::string name;  // kvm or tcg
+  std::string reason;
+};
+
+// What `asked` comes to. /dev/kvm can open and still not run a guest, or run it more slowly than
+// TCG would, so "auto" boots `machine` with both.
+Accelerator ChooseAccelerator(const std::string& asked, const Machine& machine);
 
 }  // namespace fraglab

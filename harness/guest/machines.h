@@ -1,18 +1,25 @@
 #pragma once
 
-#include "guest/qemu.h"
+#include <map>
+#include <set>
+
+#include "guest/accelerator.h"
 #include "kernel/kernels.h"
 
 namespace fraglab {
 
 struct MachineOptions {
   KernelRequest kernels;
-  std::string accelerator = "auto";
+  VmOptions vm;
+  std::set<std::string> extra_roots;  // whose packages will be needed
+  std::optional<Accelerator> chosen;  // for an earlier kernel of the run
 };
 
 struct Bootable {
   Kernel kernel;
   Machine machine;
+  Accelerator accelerator;
+  std::map<std::string, std::string> packages;  // as GuestPackages gives them
 };
 
 // From the user's options to guests that are ready to boot, building what the cache lacks.

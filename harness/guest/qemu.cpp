@@ -1,19 +1,24 @@
 #include "guest/qemu.h"
 
 #include <fmt/format.h>
+#include <re2/re2.h>
 #include <x86intrin.h>
 
 #include <thread>
 
-#include "kernel/tools.h"
 #include "util/clock.h"
-#include "util/interrupt.h"
 #include "util/process.h"
 
 namespace fraglab {
 namespace {
 
 constexpr const char* kQemu = "qemu-system-x86_64";
+#ifdef __SSE4_2__
+// The agent brings the libraries of a distribution that is built for more than the first x86-64.
+constexpr const char* kEmulatedCpu = "max";
+#else
+constexpr const char* kEmulatedCpu = "qemu64";
+#endif
 // For KASAN's shadow and red zones, and the tables of lockdep and kmemleak.
 constexpr uint64_t kDebugMegabytes = 256;
 
@@ -51,19 +56,25 @@ std::string KernelArguments(const GuestSpec& spec) {
     arguments += fmt::format(" norandmaps tsc=reliable tsc_early_khz={}",
                              spec.machine.icount ? 1000000 : TscKilohertz());
   }
-  return arguments + (spec.interactive ? " quiet" : "");
+  arguments += spec.interactive ? " quiet" : "";
+  return spec.machine.append.empty() ? arguments : arguments + " " + spec.machine.append;
 }
 
 }  // namespace
 
 const std::string& QemuVersion() {
-  try {
-    static const std::string version = Check({{kQemu, "--version"}});
-    return version;
-  } catch (const Error& error) {
-    ThrowIfInterrupted();
-    throw HarnessError(fmt::format("QEMU is missing ({}): {}", error.what(), SetupAdvice()));
-  }
+  static const std::string version = [] {
+    const std::string text = Check({{kQemu, "--version"}});
+    std::string line = text.substr(0, text.find('\n'));
+    // The cable's `-netdev stream` came with 7.2.
+    if (std::pair<int, int> number;
+        RE2::PartialMatch(line, R"(version (\d+)\.(\d+))", &number.first, &number.second) &&
+        number < std::pair(7, 2)) {
+      throw HarnessError(fmt::format("fraglab needs QEMU 7.2 or later, and this is {}", line));
+    }
+    return line;
+  }();
+  return version;
 }
 
 std::vector<std::string> QemuCommand(const GuestSpec& spec) {
@@ -75,8 +86,8 @@ std::vector<std::string> QemuCommand(const GuestSpec& spec) {
   add("-name", "fraglab-" + spec.name);
   add("-machine", "microvm,acpi=off,pit=on,pic=on,rtc=on");
   add("-accel", machine.accelerator);
-  add("-cpu", machine.accelerator == "kvm" ? "host" : "qemu64");
-  add("-smp", machine.debug ? "2" : "1");
+  add("-cpu", machine.accelerator == "kvm" ? "host" : kEmulatedCpu);
+  add("-smp", std::to_string(machine.cpus));
   add("-m", fmt::format("{}M", (spec.memory >> 20) + (machine.debug ? kDebugMegabytes : 0)));
   if (machine.icount) {
     add("-icount", "shift=0,sleep=off");
@@ -89,7 +100,7 @@ std::vector<std::string> QemuCommand(const GuestSpec& spec) {
                               spec.interactive ? "off" : "on", Escaped(spec.console_log),
                               spec.log_goes_on ? "on" : "off"));
   add("-serial", "chardev:console");
-  add("-monitor", fmt::format("unix:{},server=on,wait=off", Escaped(spec.MonitorSocket())));
+  add("-qmp", fmt::format("unix:{},server=on,wait=off", Escaped(spec.MonitorSocket())));
   add("-chardev",
       fmt::format("socket,id=agent,path={},server=on,wait=off", Escaped(spec.AgentSocket())));
   add("-device", "virtio-serial-device,max_ports=2");

@@ -9,15 +9,28 @@
 
 namespace fraglab {
 
+// What the user can say of the guests.
+struct VmOptions {
+  static constexpr unsigned kMostCpus = 16;  // the guests' CONFIG_NR_CPUS
+
+  std::string accelerator = "auto";
+  unsigned cpus = 0;   // 0: one, or two for a debug kernel
+  std::string append;  // to the kernel's command line
+
+  unsigned Cpus(bool debug) const { return cpus > 0 ? cpus : debug ? 2 : 1; }
+};
+
 // What all the guests of one variant share.
 struct Machine {
   fs::path vmlinux;
   fs::path initramfs;
   std::string accelerator = "tcg";
-  bool debug = false;   // a kernel with qemu/debug.config: two vCPUs, and more memory
+  bool debug = false;   // a kernel with qemu/debug.config, which needs more memory
   bool icount = false;  // under TCG, each instruction takes one nanosecond and one TSC tick
+  unsigned cpus = 1;
+  std::string append;
 
-  Machine Counting() const { return {vmlinux, initramfs, "tcg", debug, true}; }
+  Machine Counting() const { return {vmlinux, initramfs, "tcg", debug, true, cpus, append}; }
 };
 
 // A guest's end of the cable, which is a unix socket. The listener must start first.
@@ -41,7 +54,7 @@ struct GuestSpec {
   fs::path MonitorSocket() const { return sockets / (name + ".monitor"); }
 };
 
-// Throws a HarnessError that says what to install unless QEMU can be started.
+// The first line of its --version. Throws a HarnessError if it is too old.
 const std::string& QemuVersion();
 std::vector<std::string> QemuCommand(const GuestSpec& spec);
 

@@ -1,7 +1,8 @@
 #include "guest/qemu_guest.h"
 
 #include <fmt/format.h>
-#include <nlohmann/json.hpp>
+
+#include "guest/qmp.h"
 
 namespace fraglab {
 namespace {
@@ -42,7 +43,7 @@ void QemuGuest::ScanForLeaks() {
 }
 
 void QemuGuest::PlugCable(bool in) {
-  Monitor(in ? "set_link cable on" : "set_link cable off");
+  Monitor("set_link", {{"name", "cable"}, {"up", in}});
 }
 
 void QemuGuest::Pause(bool paused) {
@@ -50,13 +51,18 @@ void QemuGuest::Pause(bool paused) {
   vm_->NotePaused(paused);
 }
 
-std::string QemuGuest::Monitor(const std::string& command) const {
-  const std::optional<std::string> answer = vm_->TellMonitor(command);
+nlohmann::json QemuGuest::Monitor(const std::string& command,
+                                  const nlohmann::json& arguments) const {
+  const std::optional<nlohmann::json> answer = AskQemu(spec().MonitorSocket(), command, arguments);
   if (!answer) {
     CheckAll();
     throw HarnessError(fmt::format("the monitor of the {}'s QEMU does not answer", name()));
   }
-  return *answer;
+  if (answer->contains("error")) {
+    throw HarnessError(fmt::format("the {}'s QEMU refused {}: {}", name(), command,
+                                   answer->at("error").value("desc", "")));
+  }
+  return answer->at("return");
 }
 
 void QemuGuest::Reset() {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <nlohmann/json.hpp>
+
 #include "guest/guest.h"
 #include "guest/vm.h"
 
@@ -14,8 +16,9 @@ class QemuGuest : public Guest {
   // On a debug kernel, has kmemleak look for leaks. It reports any on the console.
   void ScanForLeaks();
   void Pause(bool paused);
-  // A command for QEMU's monitor. Returns what it printed.
-  std::string Monitor(const std::string& command) const;
+  // A QMP command. Returns its result, or throws a HarnessError.
+  nlohmann::json Monitor(const std::string& command,
+                         const nlohmann::json& arguments = nlohmann::json::object()) const;
   // Gives the console a shell, and returns when that exits.
   void Shell();
 

@@ -22,19 +22,17 @@ std::mutex& MutexOf(const fs::path& entry) {
 void SaveState(const QemuGuest& guest, const fs::path& file) {
   // By its descriptor, as QEMU gives the command to a shell.
   const Fd state = Open(file, O_WRONLY | O_CREAT);
-  guest.Monitor("migrate_set_parameter max-bandwidth 100G");
-  guest.Monitor(fmt::format(R"(migrate -d "exec:cat >/proc/{}/fd/{}")", ::getpid(), state.get()));
+  guest.Monitor("migrate-set-parameters", {{"max-bandwidth", uint64_t{100} << 30}});
+  guest.Monitor("migrate",
+                {{"uri", fmt::format("exec:cat >/proc/{}/fd/{}", ::getpid(), state.get())}});
   std::string status;
-  const auto is = [&](const std::string& word) {
-    return status.find("Migration status: " + word) != std::string::npos;
-  };
   guest.WaitUntil(
       [&] {
-        status = guest.Monitor("info migrate");
-        return is("completed") || is("failed");
+        status = guest.Monitor("query-migrate").value("status", "");
+        return status == "completed" || status == "failed";
       },
       Guest::kUsualLimit, Seconds(0.02));
-  if (!is("completed")) {
+  if (status != "completed") {
     guest.Monitor("migrate_cancel");
     throw HarnessError("QEMU did not write " + file.string());
   }
@@ -48,6 +46,7 @@ Snapshot::Snapshot(const Machine& machine, const std::string& setup)
              Hasher()
                  .Add(machine.vmlinux.native())
                  .Add(machine.initramfs.native())
+                 .Add(fmt::format("{} {}", machine.cpus, machine.append))
                  .Add(QemuVersion())
                  .Add(ReadFile("/proc/sys/kernel/random/boot_id"))
                  .Add(setup)

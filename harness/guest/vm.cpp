@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/socket.h>
 
 #include "guest/guest.h"
+#include "guest/qmp.h"
 #include "util/progress.h"
 #include "util/text.h"
 
@@ -15,7 +15,6 @@ constexpr Seconds kStartLimit(30);
 constexpr Seconds kBootLimit(90);
 constexpr Seconds kSilenceLimit(15);
 constexpr Seconds kPanicLimit(5);
-constexpr timeval kMonitorLimit = {.tv_sec = 10};
 constexpr Seconds kPoll(0.005);
 
 fs::path StderrPath(const GuestSpec& spec) {
@@ -59,7 +58,7 @@ void Vm::CheckAlive() const {
   if (spec_.gdb || paused_ || channel_->Silence() < limit) {
     return;
   }
-  TellMonitor("nmi");
+  AskQemu(spec_.MonitorSocket(), "inject-nmi");
   for (const Stopwatch waited; !channel_->Closed() && waited.Elapsed() < kPanicLimit;) {
     std::this_thread::sleep_for(kPoll);
   }
@@ -70,22 +69,6 @@ void Vm::CheckAlive() const {
 void Vm::NotePaused(bool paused) {
   channel_->ForgetSilence();
   paused_ = paused;
-}
-
-std::optional<std::string> Vm::TellMonitor(const std::string& command) const {
-  const Fd monitor = ConnectUnix(spec_.MonitorSocket());
-  ::setsockopt(monitor.get(), SOL_SOCKET, SO_RCVTIMEO, &kMonitorLimit, sizeof kMonitorLimit);
-  const std::string line = command + "\n";
-  if (::send(monitor.get(), line.data(), line.size(), MSG_NOSIGNAL) != std::ssize(line)) {
-    return std::nullopt;
-  }
-  // QEMU drops what it has not read when the socket closes, and hangs up once it has read all.
-  ::shutdown(monitor.get(), SHUT_WR);
-  try {
-    return ReadAll(monitor.get(), "the monitor");
-  } catch (const Error&) {
-    return std::nullopt;
-  }
 }
 
 std::string Vm::QemuComplaint() const {

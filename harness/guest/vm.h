@@ -24,8 +24,6 @@ class Vm {
   void CheckAlive() const;
   // While it is paused, silence is no hang.
   void NotePaused(bool paused);
-  // Returns QEMU's answer, if it took the command.
-  std::optional<std::string> TellMonitor(const std::string& command) const;
 
  private:
   std::string QemuComplaint() const;

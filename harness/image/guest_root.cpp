@@ -1,8 +1,11 @@
 #include "image/guest_root.h"
 
+#include <re2/re2.h>
 #include <sys/sysmacros.h>
 
 #include <fstream>
+
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -63,6 +66,23 @@ void AddOverlay(Cpio& root, const Sysroot& packages, const fs::path& overlay) {
   }
 }
 
+// Whatever the host's C library is, the agent cannot run on an older one.
+void AddInit(Cpio& root, const fs::path& init) {
+  const fs::path host = "/host";
+  root.AddCopy("/init", init);
+  root.AddCopy(host / "ld.so", fs::canonical(Sysroot::kLoader));
+  // Not those that need more than the guest's processor has.
+  const std::string listing =
+      Check({.argv = {Sysroot::kLoader, "--glibc-hwcaps-mask", "", "--list", fs::absolute(init)},
+             .env = {{"LD_PRELOAD", std::nullopt}}});
+  static const RE2 library(R"(\s*([^/\s]+) => (/.*) \(0x\w+\))");
+  for (const std::string_view line : Lines(listing)) {
+    if (std::string name, path; RE2::FullMatch(line, library, &name, &path)) {
+      root.AddCopy(host / name, fs::canonical(path));
+    }
+  }
+}
+
 }  // namespace
 
 Cpio AssembleRoot(const RootSpec& spec, const Sysroot& packages, const fs::path& overlay,
@@ -72,7 +92,7 @@ Cpio AssembleRoot(const RootSpec& spec, const Sysroot& packages, const fs::path&
   root.AddCharDevice("/dev/console", makedev(5, 1));
   AddUserland(root, spec, packages);
   AddOverlay(root, packages, overlay);
-  Copy(root, packages, init, "/init");
+  AddInit(root, init);
   return root;
 }
 

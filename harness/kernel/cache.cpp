@@ -3,42 +3,26 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <set>
 #include <vector>
 
+#include "kernel/cache_limit.h"
 #include "ownership/cache_entries.h"
+#include "util/interrupt.h"
 #include "util/paths.h"
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
 
-fs::path LockPath() {
-  return CacheDir() / "lock";
-}
-
 // It holds copies of private trees. A cache that is another user's stays as they have set it.
 void KeepPrivate() {
   std::error_code not_the_owner;
   fs::permissions(CacheDir(), fs::perms::group_all | fs::perms::others_all,
                   fs::perm_options::remove, not_the_owner);
-}
-
-uint64_t DiskUsage(const fs::path& root) {
-  uint64_t bytes = 0;
-  std::set<ino_t> seen;  // Workspaces share their sources through hard links.
-  for (const auto& entry : fs::recursive_directory_iterator(root)) {
-    struct stat status = {};
-    if (::lstat(entry.path().c_str(), &status) == 0 && seen.insert(status.st_ino).second) {
-      bytes += status.st_blocks * 512;
-    }
-  }
-  return bytes;
 }
 
 // Without this, a power cut could leave an entry that has its name but not its data.
@@ -86,26 +70,30 @@ void Prune(const fs::path& folder, size_t keep) {
 
 }  // namespace
 
-CacheLock::CacheLock() : lock_(LockPath(), FileLock::Mode::kShared) {
-  lock_.ShareWithChildren();
+CacheLock::CacheLock() {
+  CacheLimit();  // throws now if it is ill-formed
+  lock_.emplace(CacheLockPath(), FileLock::Mode::kShared).ShareWithChildren();
   KeepPrivate();
 }
 
-uint64_t CleanCache() {
-  if (CacheEntries(CacheDir()).empty()) {
-    return 0;
+CacheLock::~CacheLock() {
+  lock_.reset();
+  if (!Interrupted()) {
+    TrimCache();
   }
-  const FileLock lock(LockPath());
-  const std::vector<fs::path> entries = CacheEntries(CacheDir());
-  // Moved first, so that a kill during the slow removal leaves no half of an entry in place.
-  const TempDir trash(CacheDir());
-  for (size_t i = 0; i < entries.size(); ++i) {
-    fs::rename(entries[i], trash.path() / std::to_string(i));
-    ::rmdir(entries[i].parent_path().c_str());  // if that was its last
-  }
-  const uint64_t bytes = DiskUsage(trash.path());
-  fs::remove_all(trash.path());
-  return bytes;
+}
+
+fs::path CacheLockPath() {
+  return CacheDir() / "lock";
+}
+
+fs::path CacheCheckedPath() {
+  return CacheDir() / "within-limit";
+}
+
+void NoteUse(const fs::path& entry) {
+  std::error_code not_the_owner;
+  fs::last_write_time(entry, fs::file_time_type::clock::now(), not_the_owner);
 }
 
 void Produce(const fs::path& entry, const std::function<void(const fs::path&)>& fill) {
@@ -118,6 +106,7 @@ void Produce(const fs::path& entry, const std::function<void(const fs::path&)>& 
     return;
   }
   const fs::path draft = entry.string() + ".draft";
+  fs::remove(CacheCheckedPath());
   fs::remove_all(draft);
   fs::create_directory(draft);
   try {
@@ -135,7 +124,7 @@ bool UseRecent(const fs::path& entry) {
   MarkInUse(entry);
   const bool known = fs::exists(entry);
   if (known) {
-    fs::last_write_time(entry, fs::file_time_type::clock::now());
+    NoteUse(entry);
   }
   return known;
 }

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 
 #include "util/files.h"
@@ -10,18 +11,26 @@
 
 namespace fraglab {
 
-// Hold one for as long as files of the cache are in use. Any number may exist at once.
+// Hold one for as long as files of the cache are in use. Any number may exist at once, and
+// the last to end brings the cache within its limit.
 class CacheLock {
  public:
   CacheLock();
+  CacheLock(const CacheLock&) = delete;
+  CacheLock& operator=(const CacheLock&) = delete;
+  ~CacheLock();
 
  private:
-  FileLock lock_;
+  std::optional<FileLock> lock_;
 };
 
-// Waits until nobody holds a CacheLock, removes what fraglab put in the cache, and returns the
-// bytes freed.
-uint64_t CleanCache();
+// What CacheLock locks. Whoever removes entries must hold it alone.
+fs::path CacheLockPath();
+// Exists from a check of the cache's limit until the next entry is made.
+fs::path CacheCheckedPath();
+
+// Keeps the entry from being among the first that the cache's limit removes.
+void NoteUse(const fs::path& entry);
 
 // Unless the folder `entry` exists, has `fill` make its content in an empty
 // draft, which then takes its name. Of several callers at once, one fills it.

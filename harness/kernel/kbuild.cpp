@@ -2,9 +2,11 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include "kernel/cache.h"
+#include "kernel/cache_limit.h"
 #include "kernel/tools.h"
 #include "util/paths.h"
 #include "util/progress.h"
@@ -33,16 +35,20 @@ std::vector<std::string_view> Excerpt(std::string_view output, const RE2& patter
 
 }  // namespace
 
-Kbuild::Kbuild(fs::path tree, fs::path log, std::string subject)
-    : tree_(std::move(tree)), log_(std::move(log)), subject_(std::move(subject)) {
+Kbuild::Kbuild(fs::path tree, fs::path log, std::string subject, std::vector<std::string> variables)
+    : tree_(std::move(tree)),
+      log_(std::move(log)),
+      subject_(std::move(subject)),
+      variables_(std::move(variables)) {
   fs::create_directories(log_.parent_path());
   log_fd_ = Open(log_, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND);
 }
 
 void Kbuild::Make(const std::vector<std::string>& arguments) const {
+  // WERROR is objtool's, which is older than many a host's compiler.
   std::vector<std::string> argv = {"make", fmt::format("-j{}", UsableCores()),
-                                   fmt::format("O={}", kBuildDir), "CC=ccache gcc",
-                                   "LOCALVERSION="};
+                                   fmt::format("O={}", kBuildDir), "LOCALVERSION=", "WERROR=0"};
+  argv.insert(argv.end(), variables_.begin(), variables_.end());
   argv.insert(argv.end(), arguments.begin(), arguments.end());
   Run(argv);
 }
@@ -52,7 +58,8 @@ void Kbuild::Run(const std::vector<std::string>& argv) const {
   // Otherwise each miss runs the preprocessor twice.
   command.env["CCACHE_DEPEND"] = "1";
   command.env["CCACHE_DIR"] = CacheDir() / "ccache";
-  command.env["CCACHE_MAXSIZE"] = "10G";
+  command.env["CCACHE_MAXSIZE"] = fmt::format("{}Ki", CacheLimit() / 4 >> 10);
+  command.env["CCACHE_INODECACHE"] = "1";
   command.env["CCACHE_NOHASHDIR"] = "1";
   command.env["KBUILD_BUILD_TIMESTAMP"] = "1970-01-01";
   command.env["KBUILD_BUILD_USER"] = "fraglab";

@@ -16,7 +16,10 @@ inline constexpr const char* kBuildDir = ".build";
 class Kbuild {
  public:
   // Starts `log` afresh. `subject` completes "... does not build".
-  Kbuild(fs::path tree, fs::path log, std::string subject);
+  // `variables` are for make's command line.
+  Kbuild(fs::path tree, fs::path log, std::string subject, std::vector<std::string> variables);
+
+  const fs::path& log() const { return log_; }
 
   // make, with the options that every step of a kernel's build must share.
   void Make(const std::vector<std::string>& arguments) const;
@@ -27,6 +30,7 @@ class Kbuild {
   fs::path tree_;
   fs::path log_;
   std::string subject_;
+  std::vector<std::string> variables_;
   Fd log_fd_;
 };
 

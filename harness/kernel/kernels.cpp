@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 #include <re2/re2.h>
 
+#include <array>
 #include <set>
 
 #include "kernel/cache.h"
 #include "kernel/overlay.h"
 #include "kernel/recipe.h"
-#include "kernel/tools.h"
 #include "kernel/workspace.h"
 #include "util/hash.h"
 #include "util/parallel.h"
@@ -28,8 +28,27 @@ constexpr size_t kKernelsKept = 32;
 struct Inputs {
   TestSources tests;
   Store store;
-  std::string toolchain;
+  Toolchain toolchain;
 };
+
+// Modules that few scenarios load. Emptied on make's command line, an option keeps its value in
+// the headers: vmlinux stays the same, and a later build only adds them.
+constexpr std::array kRareModules = {
+    "EXT4_FS",          "JBD2",       "FS_MBCACHE",           "VIRTIO_BLK",      "NFS_V4",
+    "PNFS_FILE_LAYOUT", "PNFS_BLOCK", "PNFS_FLEXFILE_LAYOUT", "SUNRPC_XPRT_RDMA"};
+
+std::vector<std::string> VariablesOf(const Toolchain& toolchain, const Recipe& recipe) {
+  std::vector<std::string> variables = {"CC=ccache " + toolchain.cc};
+  if (!toolchain.llvm.empty()) {
+    variables.push_back("LLVM=" + toolchain.llvm);
+  }
+  for (const char* option : kRareModules) {
+    if (!recipe.all_modules) {
+      variables.push_back(fmt::format("CONFIG_{}=", option));
+    }
+  }
+  return variables;
+}
 
 void RequirePlainCachePath() {
   const std::string path = fs::canonical(CacheDir());
@@ -52,16 +71,17 @@ WorkspaceName WorkspaceOf(const Inputs& inputs, const Recipe& recipe) {
       member.Add(file);
     }
   }
-  const std::string toolchain = Hasher().Add(inputs.toolchain).Hex().substr(0, 8);
+  const std::string toolchain = Hasher().Add(inputs.toolchain.Key()).Hex().substr(0, 8);
   return {recipe.version + "-" + toolchain, member.Hex().substr(0, 8)};
 }
 
 // Returns the release.
-std::string Compile(const Workspace& workspace, const Recipe& recipe, const fs::path& log) {
+std::string Compile(const Workspace& workspace, const Recipe& recipe, const std::string& key,
+                    const std::vector<std::string>& variables, const fs::path& log) {
   const std::string subject = fmt::format("the {} kernel", recipe.kernel.variant);
   try {
-    workspace.Build(recipe.tree, recipe.config, Kbuild(workspace.sources(), log, subject),
-                    "building " + subject);
+    workspace.Build(recipe.tree, recipe.config, key,
+                    Kbuild(workspace.sources(), log, subject, variables), "building " + subject);
   } catch (const Error& error) {
     const bool in_rxe = RE2::PartialMatch(error.what(), R"(sw/rxe/\w+\.[ch]:\d+:\d+: .*error)");
     throw recipe.kernel.rigged && in_rxe ? OfferEthernet(error) : error;
@@ -71,22 +91,31 @@ std::string Compile(const Workspace& workspace, const Recipe& recipe, const fs::
 
 Kernel Build(const Inputs& inputs, const Recipe& recipe) {
   Kernel kernel = recipe.kernel;
-  const std::string kernel_key =
-      Hasher().Add(kLayout).Add(recipe.tree).Add(recipe.config.Text()).Add(inputs.toolchain).Hex();
+  kernel.toolchain = inputs.toolchain;
+  const std::vector<std::string> variables = VariablesOf(inputs.toolchain, recipe);
+  const std::string kernel_key = Hasher()
+                                     .Add(kLayout)
+                                     .Add(recipe.tree)
+                                     .Add(recipe.config.Text())
+                                     .Add(inputs.toolchain.Key())
+                                     .Add(ShellWords(variables))
+                                     .Hex();
   kernel.key = Hasher().Add(kernel_key).Add(inputs.tests.hash()).Hex();
   const fs::path entry = CacheDir() / "kernels" / kernel.key;
   const fs::path logs = CacheDir() / "logs" / fmt::format("{}-{:.12}", kernel.variant, kernel.key);
 
   ProduceRecent(entry, kKernelsKept, [&](const fs::path& draft) {
     const Workspace workspace(inputs.store, WorkspaceOf(inputs, recipe));
-    const std::string release = Compile(workspace, recipe, logs / "kernel.log");
+    const std::string release =
+        Compile(workspace, recipe, kernel_key, variables, logs / "kernel.log");
     WriteFile(draft / "release", release);
     fs::copy_file(workspace.objects() / "vmlinux", draft / "vmlinux");
     fs::copy_file(workspace.objects() / ".config", draft / "config");
 
     const std::string subject = fmt::format("the test code for the {} kernel", kernel.variant);
     const Step step("building " + subject);
-    inputs.tests.Install(workspace, Kbuild(workspace.sources(), logs / "tests.log", subject),
+    inputs.tests.Install(workspace,
+                         Kbuild(workspace.sources(), logs / "tests.log", subject, variables),
                          release, draft / "overlay");
   });
   kernel.release = ReadFile(entry / "release");
@@ -109,16 +138,20 @@ unsigned BuildsAtOnce(const Inputs& inputs, const std::vector<Recipe>& recipes) 
 
 }  // namespace
 
-std::vector<Kernel> BuildKernels(const KernelRequest& request) {
-  RequireTools();
+std::vector<Kernel> BuildKernels(const KernelRequest& request,
+                                 const std::function<void()>& before_building) {
   CheckRequest(request);
   RequirePlainCachePath();
+  const Toolchain toolchain = Toolchain::FromEnvironment();
 
   const CacheLock lock;
-  const Inputs inputs{.tests = TestSources(request.data_dir, request.kernel_selftests),
-                      .store = Store(),
-                      .toolchain = ToolchainVersion()};
-  const std::vector<Recipe> recipes = RecipesOf(request, inputs.store);
+  const Store store;
+  const std::vector<Recipe> recipes = RecipesOf(request, store);
+  const Inputs inputs{TestSources(request.data_dir, request.kernel_selftests, toolchain.cc), store,
+                      toolchain};
+  if (before_building) {
+    before_building();
+  }
   std::vector<Kernel> kernels(recipes.size());
   BlameTree([&] {
     RunParallel(

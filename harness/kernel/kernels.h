@@ -1,10 +1,12 @@
 // The kernel stage as the rest of the harness sees it: a request in, built variants out.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "kernel/toolchain.h"
 #include "result/run.h"
 #include "util/files.h"
 #include "util/paths.h"
@@ -12,16 +14,17 @@
 namespace fraglab {
 
 struct KernelRequest {
-  std::string source = "6.12";         // a base's name, a folder or a tarball
+  std::string source = "6.12";         // a base's name, a folder, FOLDER@REF or a tarball
   std::optional<fs::path> fix_series;  // replaces patches/BASE/fix
   std::optional<fs::path> against;     // a series that is the baseline in the place of stock
   // A commit of the folder `source`. It is then the stock variant, and the folder as it is now the
   // patched one.
   std::string baseline;
   std::vector<std::string> variants;
-  std::vector<fs::path> kconfig;              // fragments to merge last
-  bool needs_rig = true;                      // else only a base's own source gets the rig series
-  bool debug = false;                         // add qemu/debug.config
+  std::vector<fs::path> kconfig;  // fragments to merge last
+  bool needs_rig = true;          // else only a base's own source gets the rig series
+  bool debug = false;             // add qemu/debug.config
+  bool all_modules = true;        // else only those that NFSv3 over IPoIB and our own suites load
   std::vector<std::string> kernel_selftests;  // scripts of the tree's own selftests/net to install
   fs::path data_dir = DataDir();              // holds patches/, qemu/guest.config and the tests
 };
@@ -40,6 +43,8 @@ struct Kernel {
   std::string commit;  // if it was built from a baseline
   VariantRole role = VariantRole::kControl;
   bool may_be_fixed = false;
+  std::string source;  // as in the request, with a commit in the place of a ref
+  Toolchain toolchain;
 };
 
 // The source does not take a series or the config, or does not compile.
@@ -48,7 +53,8 @@ class UnfitTree : public Error {
   explicit UnfitTree(const Error& cause) : Error(cause) {}
 };
 
-// Checks every input before the first build starts. Builds only what the cache lacks.
-std::vector<Kernel> BuildKernels(const KernelRequest& request);
+// Checks every input, and then calls `before_building`. Builds only what the cache lacks.
+std::vector<Kernel> BuildKernels(const KernelRequest& request,
+                                 const std::function<void()>& before_building = {});
 
 }  // namespace fraglab

@@ -1,5 +1,7 @@
 #include "kernel/overlay.h"
 
+#include <fmt/format.h>
+
 #include <future>
 
 #include "kernel/tools.h"
@@ -11,6 +13,14 @@ namespace {
 
 constexpr const char* kSelftests = "tools/testing/selftests";
 constexpr const char* kTarget = "net/memfrag";
+
+// Not every compiler knows Debian's layout.
+std::string GuestCompiler(const std::string& cc, const fs::path& sysroot) {
+  return fmt::format(
+      "CC={0} --sysroot={1} -idirafter {1}/usr/include/{2} -B{1}/usr/lib/{2} -L{1}/usr/lib/{2} "
+      "-Wl,-rpath-link,{1}/usr/lib/{2}:{1}/lib/{2}",
+      cc, sysroot.string(), "x86_64-linux-gnu");
+}
 
 void CopyAfresh(const fs::path& from, const fs::path& to) {
   fs::remove_all(to);
@@ -33,17 +43,18 @@ void InstallModules(const fs::path& sources, const Workspace& workspace, const K
   kbuild.Make(install);
 }
 
-void InstallSelftests(const fs::path& sources, const Workspace& workspace, const Kbuild& kbuild,
-                      const fs::path& root) {
+void InstallSelftests(const fs::path& sources, const std::string& cc, const Workspace& workspace,
+                      const Kbuild& kbuild, const fs::path& root) {
   CopyAfresh(sources, workspace.sources() / kSelftests / kTarget);
   // Without FORCE_TARGETS, the kernel's Makefile can pass over a test that does not compile.
-  kbuild.Run({"make", "-C", kSelftests, std::string("TARGETS=") + kTarget, "FORCE_TARGETS=1",
+  kbuild.Run({"make", "-C", kSelftests, std::string("TARGETS=") + kTarget, "FORCE_TARGETS=1", cc,
               "INSTALL_PATH=" + (root / "selftests").string(), "install"});
 }
 
 // All of selftests/net would take minutes, and libraries that nothing else needs.
-void InstallKernelSelftests(const std::vector<std::string>& scripts, const Workspace& workspace,
-                            const Kbuild& kbuild, const fs::path& root) {
+void InstallKernelSelftests(const std::vector<std::string>& scripts, const std::string& cc,
+                            const Workspace& workspace, const Kbuild& kbuild,
+                            const fs::path& root) {
   const fs::path from = workspace.sources() / kSelftests / "net";
   const fs::path to = root / "selftests/net";
   const fs::path list = root / "selftests/kselftest-list.txt";
@@ -51,7 +62,7 @@ void InstallKernelSelftests(const std::vector<std::string>& scripts, const Works
   fs::copy_file(from / "in_netns.sh", to / "in_netns.sh");
   for (const std::string& script : scripts) {
     const fs::path program = fs::path(script).stem();
-    kbuild.Run({"make", "-C", from, "OUTPUT=" + to.string(),
+    kbuild.Run({"make", "-C", from, "OUTPUT=" + to.string(), cc,
                 "KHDR_INCLUDES=-isystem " + (workspace.objects() / "usr/include").string(),
                 to / program});
     fs::copy_file(from / script, to / script);
@@ -61,14 +72,19 @@ void InstallKernelSelftests(const std::vector<std::string>& scripts, const Works
 
 }  // namespace
 
-TestSources::TestSources(const fs::path& data_dir, std::vector<std::string> kernel_selftests)
+TestSources::TestSources(const fs::path& data_dir, std::vector<std::string> kernel_selftests,
+                         const std::string& cc)
     : copy_(CacheDir()), kernel_selftests_(std::move(kernel_selftests)) {
   for (const char* name : {"Kbuild", "module", "kunit"}) {
     CopyAfresh(data_dir / name, copy_.path() / "modules" / name);
   }
   CopyAfresh(data_dir / "selftests", copy_.path() / "selftests");
+  const fs::path sysroot = fs::canonical(DebianPackages(
+      data_dir, {"libc6", "libc6-dev", "libibverbs-dev", "libibverbs1", "libnl-3-200",
+                 "libnl-route-3-200", "librdmacm-dev", "librdmacm1", "linux-libc-dev"}));
+  cc_ = GuestCompiler(cc, sysroot);
   Hasher hasher;
-  hasher.AddTree(copy_.path());
+  hasher.AddTree(copy_.path()).Add(sysroot.filename().native());
   for (const std::string& script : kernel_selftests_) {
     hasher.Add(script);
   }
@@ -79,7 +95,7 @@ void TestSources::Install(const Workspace& workspace, const Kbuild& kbuild,
                           const std::string& release, const fs::path& root) const {
   fs::create_directories(root);
   auto selftests = std::async(std::launch::async, [&] {
-    InstallSelftests(copy_.path() / "selftests", workspace, kbuild, root);
+    InstallSelftests(copy_.path() / "selftests", cc_, workspace, kbuild, root);
   });
   InstallModules(copy_.path() / "modules", workspace, kbuild, root);
   // Links into the workspace, which mean nothing in a guest.
@@ -89,7 +105,7 @@ void TestSources::Install(const Workspace& workspace, const Kbuild& kbuild,
   kbuild.Run({"depmod", "--basedir", root, release});
   selftests.get();
   if (!kernel_selftests_.empty()) {
-    InstallKernelSelftests(kernel_selftests_, workspace, kbuild, root);
+    InstallKernelSelftests(kernel_selftests_, cc_, workspace, kbuild, root);
   }
 }
 

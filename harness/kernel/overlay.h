@@ -13,7 +13,8 @@ class TestSources {
  public:
   // `kernel_selftests` are scripts in the tree's own selftests/net, each with a program of the
   // same name.
-  TestSources(const fs::path& data_dir, std::vector<std::string> kernel_selftests);
+  TestSources(const fs::path& data_dir, std::vector<std::string> kernel_selftests,
+              const std::string& cc);
 
   const std::string& hash() const { return hash_; }
 
@@ -24,6 +25,7 @@ class TestSources {
  private:
   TempDir copy_;
   std::vector<std::string> kernel_selftests_;
+  std::string cc_;  // links against the guests' libraries
   std::string hash_;
 };
 

@@ -1,6 +1,7 @@
 #include "kernel/recipe.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>
@@ -43,7 +44,9 @@ Recipe Rigged(const KernelRequest& request, const Store& store, const Source& so
   Recipe recipe{.kernel = {.rigged = request.needs_rig || source.named},
                 .version = source.version,
                 .config = ConfigOf(request, source),
-                .tree = source.tree};
+                .tree = source.tree,
+                // Another tree's modules may need those that would be left out.
+                .all_modules = request.all_modules || !source.named || !request.kconfig.empty()};
   if (recipe.kernel.rigged) {
     try {
       Apply(store, ReadSeries(request.data_dir / "patches" / source.base / kRigSeries), recipe);
@@ -74,7 +77,7 @@ Recipe Stock(const KernelRequest& request, const Store& store, const Source& sou
   }
   Require(!source.named,
           fmt::format("'{0}' names a base: write ./{0} for the folder", source.base));
-  const Revision revision = FindRevision(request.source, request.baseline);
+  const Revision revision = FindRevision(SplitSource(request.source).path, request.baseline);
   Recipe recipe =
       Rigged(request, store, LoadRevision(store, revision, source, request.data_dir / "patches"));
   recipe.kernel.commit = revision.commit;
@@ -93,6 +96,7 @@ Recipe Vary(const KernelRequest& request, const Store& store, const Source& sour
     recipe = Rigged(request, store, source);
   }
   recipe.kernel.variant = variant.name;
+  recipe.kernel.source = source.name;
   recipe.kernel.role = variant.role;
   recipe.kernel.may_be_fixed = variant.may_be_fixed;
   recipe.changed_files = store.ChangedFiles(stock.tree, recipe.tree);
@@ -131,8 +135,11 @@ void CheckRequest(const KernelRequest& request) {
       ReadSeries(*series);
     }
   }
+  CheckSource(request.source, request.data_dir / "patches");
   if (!request.baseline.empty()) {
-    FindRevision(request.source, request.baseline);
+    const std::string folder = SplitSource(request.source).path;
+    Require(fs::is_directory(folder), "--baseline needs --kernel to name a git work tree");
+    FindRevision(folder, request.baseline);
   }
   ConfigOf(request, {});
 }

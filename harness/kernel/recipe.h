@@ -15,6 +15,7 @@ struct Recipe {
   Config config;
   TreeId tree;
   std::vector<std::string> changed_files;  // against the stock variant
+  bool all_modules = true;
 };
 
 // All that can be checked without reading the source, which can take a minute. Throws BadInput.

@@ -1,12 +1,14 @@
 #include "kernel/source.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
 
 #include "kernel/cache.h"
+#include "kernel/meters.h"
 #include "kernel/tools.h"
 #include "util/hash.h"
 #include "util/paths.h"
@@ -49,7 +51,6 @@ void RequireKernelTree(const fs::path& root, const std::string& name) {
 }
 
 TreeId ImportFolder(const Store& store, const fs::path& folder) {
-  RequireKernelTree(folder, folder);
   const fs::path root = fs::canonical(folder);
   const fs::path record = store.dir() / "folders" / Hasher().Add(root.native()).Hex();
   const FileLock lock(record / "lock");
@@ -57,15 +58,17 @@ TreeId ImportFolder(const Store& store, const fs::path& folder) {
   if (!fs::exists(record / "index")) {
     RequireSpace(kTreeBytes, "a copy of " + root.string());
   }
-  const Step step("reading " + root.string());
+  const Step step("reading " + root.string(), DiskMeter(kTreeBytes));
   return store.Import({root, record / "index"});
 }
 
 // Returns the top of the tree, which most archives wrap in one folder.
 fs::path Unpack(const fs::path& tarball, const fs::path& into) {
   fs::create_directory(into);
-  const Output tar = Capture(Tool({"tar", "--extract", "--no-same-owner", "--force-local", "--file",
-                                   fs::absolute(tarball), "--directory", into}));
+  Command command = Tool({"tar", "--extract", "--no-same-owner", "--force-local", "--file",
+                          fs::absolute(tarball), "--directory", into});
+  command.env["XZ_OPT"] = "--threads=0";
+  const Output tar = Capture(command);
   if (tar.status != 0) {
     const bool host = RE2::PartialMatch(tar.err, "No space left|quota exceeded|Cannot exec");
     throw Error(host ? ExitCode::kHarnessError : ExitCode::kBadInput,
@@ -80,7 +83,7 @@ TreeId ImportTarball(const Store& store, const fs::path& tarball) {
   const fs::path memo = store.dir() / "tarballs" / Hasher().AddFile(tarball).Hex();
   Produce(memo, [&](const fs::path& draft) {
     RequireSpace(2 * kTreeBytes, "unpacking " + tarball.string());
-    const Step step("unpacking " + tarball.string());
+    const Step step("unpacking " + tarball.string(), DiskMeter(2 * kTreeBytes));
     const TempDir scratch(draft);
     const fs::path root = Unpack(tarball, scratch.path() / "files");
     RequireKernelTree(root, tarball);
@@ -89,27 +92,17 @@ TreeId ImportTarball(const Store& store, const fs::path& tarball) {
   return ReadFile(memo / "tree");
 }
 
-TreeId Import(const Store& store, const std::string& name, const std::vector<std::string>& bases) {
-  if (std::ranges::find(bases, name) != bases.end()) {
-    const Output found = Capture({{DataDir() / "scripts/source", name}});
-    if (found.status != 0) {
-      throw HarnessError(Continued(found.err));
-    }
-    return ImportTarball(store, Trim(found.out));
+std::vector<std::string> BaseNames(const fs::path& patches) {
+  std::vector<std::string> names;
+  for (const auto& [ordinal, name] : Bases(patches)) {
+    names.push_back(name);
   }
-  if (fs::is_directory(name)) {
-    return ImportFolder(store, name);
-  }
-  if (fs::is_regular_file(name)) {
-    return ImportTarball(store, name);
-  }
-  throw BadInput(fmt::format("the kernel '{}' is not a folder, a tarball or a known base ({})",
-                             name, fmt::join(bases, ", ")));
+  return names;
 }
 
 Source Describe(const Store& store, const TreeId& tree, const std::string& name,
                 const std::map<int, std::string>& bases) {
-  Source source{.tree = tree};
+  Source source{.tree = tree, .name = name};
   int major = 0;
   int minor = 0;
   if (!RE2::PartialMatch(store.Read(source.tree, "Makefile"),
@@ -131,25 +124,54 @@ Source Describe(const Store& store, const TreeId& tree, const std::string& name,
 
 }  // namespace
 
-Source LoadSource(const Store& store, const std::string& name, const fs::path& patches) {
-  const std::map<int, std::string> bases = Bases(patches);
-  std::vector<std::string> names;
-  names.reserve(bases.size());
-  for (const auto& base : bases) {
-    names.push_back(base.second);
+// A ref may hold an '@' too, as in HEAD@{1}.
+SourceName SplitSource(const std::string& name) {
+  std::error_code too_long;
+  for (size_t at = name.find('@'); at != std::string::npos && !fs::exists(name, too_long);
+       at = name.find('@', at + 1)) {
+    if (at + 1 < name.size() && fs::is_directory(name.substr(0, at), too_long)) {
+      return {name.substr(0, at), name.substr(at + 1)};
+    }
   }
-  return Describe(store, Import(store, name, names), name, bases);
+  return {name};
+}
+
+void CheckSource(const std::string& name, const fs::path& patches) {
+  const std::vector<std::string> bases = BaseNames(patches);
+  if (std::ranges::count(bases, name) > 0) {
+    return;
+  }
+  if (const auto [path, ref] = SplitSource(name); !ref.empty()) {
+    FindRevision(path, ref);
+  } else if (fs::is_directory(name)) {
+    RequireKernelTree(name, name);
+  } else {
+    Require(fs::is_regular_file(name),
+            fmt::format("the kernel '{}' is not a folder, a tarball or a known base ({})", name,
+                        fmt::join(bases, ", ")));
+  }
+}
+
+Source LoadSource(const Store& store, const std::string& name, const fs::path& patches) {
+  if (const auto [path, ref] = SplitSource(name); !ref.empty()) {
+    const Revision revision = FindRevision(path, ref);
+    store.Fetch(revision.tree, revision.objects, store.LastFetched());
+    return Describe(store, revision.tree, path + "@" + revision.commit, Bases(patches));
+  }
+  const TreeId tree = std::ranges::count(BaseNames(patches), name) > 0
+                          ? ImportTarball(store, FetchWith({DataDir() / "scripts/source", name}))
+                      : fs::is_directory(name) ? ImportFolder(store, name)
+                                               : ImportTarball(store, name);
+  return Describe(store, tree, name, Bases(patches));
 }
 
 Revision FindRevision(const fs::path& folder, const std::string& name) {
-  Require(fs::is_directory(folder), "--baseline needs --kernel to name a git work tree");
   const auto ask = [&](const std::vector<std::string>& question, const std::string& otherwise) {
     Command git = Tool({"git", "rev-parse"}, folder);
     git.argv.insert(git.argv.end(), question.begin(), question.end());
     git.env.erase("HOME");  // for safe.directory
     const Output answer = Capture(git);
-    Require(answer.status == 0,
-            Trim(fmt::format("--baseline: {}\n  {}", otherwise, Continued(answer.err))));
+    Require(answer.status == 0, Trim(fmt::format("{}\n  {}", otherwise, Continued(answer.err))));
     return std::string(Trim(answer.out));
   };
   const auto object = [&](const std::string& text, const std::string& otherwise) {

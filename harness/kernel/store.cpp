@@ -66,6 +66,7 @@ Store::Store() : dir_(CacheDir() / "sources") {
     fs::create_directory(draft / "info");
     WriteFile(draft / "info/attributes", "* -text -ident -filter -working-tree-encoding\n");
   });
+  NoteUse(dir_);
 }
 
 // Tool() passes on no HOME, so git finds no settings of the user's.
@@ -90,7 +91,12 @@ TreeId Store::Import(const WorkTree& work) const {
   // One reads every folder, and the other the times of every file.
   auto added = std::async(std::launch::async, [&] { return Check(Git(list, work)); });
   const std::string paths = Check(Git({"diff-files", "-z", "--name-only"}, work)) + added.get();
-  Check(Git({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, work), paths);
+  // A whole tree goes into one pack, which is quicker than a file for each of its files.
+  const std::string threshold = fs::exists(work.index) ? "512m" : "0";
+  Check(Git({"-c", "core.bigFileThreshold=" + threshold, "update-index", "--add", "--remove",
+             "--replace", "-z", "--stdin"},
+            work),
+        paths);
   return TreeId(Trim(Check(Git({"write-tree"}, work))));
 }
 
@@ -100,16 +106,28 @@ void Store::Fetch(const TreeId& tree, const fs::path& objects, const TreeId& sim
     fs::create_directory_symlink(objects, draft / "objects");
     Command pack = Git({"pack-objects", "--quiet", "--revs", "--window=0", "objects/pack/pack"});
     pack.env["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = draft / "objects";
-    const Output output = Capture(pack, tree + "\n^" + similar + "\n");
+    const Output output = Capture(pack, tree + (similar.empty() ? "" : "\n^" + similar) + "\n");
     if (output.status != 0) {
       throw HarnessError(
-          fmt::format("cannot read the baseline: {}\n  In a partial clone, `git archive REV "
+          fmt::format("cannot read that commit: {}\n  In a partial clone, `git archive REV "
                       ">/dev/null` fetches "
                       "what is missing",
                       Continued(output.err)));
     }
     fs::remove(draft / "objects");
   });
+}
+
+TreeId Store::LastFetched() const {
+  fs::directory_entry last;
+  std::error_code none;
+  for (const fs::directory_entry& entry : fs::directory_iterator(dir_ / "fetched", none)) {
+    if (!entry.path().has_extension() &&
+        (last.path().empty() || entry.last_write_time() > last.last_write_time())) {
+      last = entry;
+    }
+  }
+  return last.path().filename();
 }
 
 // Each git reads and writes the index of the whole kernel, so one for the series is much quicker.
@@ -169,7 +187,9 @@ TreeId Store::Apply(const TreeId& tree, const Series& entries) const {
 void Store::CheckOut(const TreeId& tree, const WorkTree& work) const {
   UnlockIndex(work);
   // Linking a file into another workspace changes its ctime, but not its content.
-  Check(Git({"-c", "core.trustCtime=false", "read-tree", "-u", "--reset", tree}, work));
+  Check(Git({"-c", "core.trustCtime=false", "-c", "checkout.workers=0", "read-tree", "-u",
+             "--reset", tree},
+            work));
 }
 
 void Store::RemoveStrays(const WorkTree& work, const std::string& keep) const {

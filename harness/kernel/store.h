@@ -31,6 +31,8 @@ class Store {
   TreeId Import(const WorkTree& work) const;
   // Copies `tree` from another repository's folder of `objects`, less what `similar` has.
   void Fetch(const TreeId& tree, const fs::path& objects, const TreeId& similar) const;
+  // Empty if there is none.
+  TreeId LastFetched() const;
   // Without fuzz. Throws BadInput if a patch does not apply.
   TreeId Apply(const TreeId& tree, const Series& entries) const;
 

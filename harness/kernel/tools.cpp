@@ -1,12 +1,14 @@
 #include "kernel/tools.h"
 
-#include <fmt/format.h>
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <sstream>
 
 #include "util/paths.h"
+#include "util/progress.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -45,26 +47,45 @@ Command Tool(std::vector<std::string> argv, const fs::path& cwd) {
 }
 
 void RequireTools() {
-  std::vector<std::string> missing;
-  for (const char* name :
-       {"bc", "bison", "ccache", "depmod", "flex", "gcc", "git", "ld", "make", "rsync", "tar"}) {
-    if (!Find(name)) {
-      missing.emplace_back(name);
+  Command setup{{DataDir() / "scripts/setup", "--check", "run"}};
+  if (!Environment("LLVM").empty() &&
+      Environment("LLVM").find_first_of("-/") == std::string::npos) {
+    setup.argv.emplace_back("llvm");
+  }
+  if (const Output output = Capture(setup); output.status != 0) {
+    throw HarnessError(Continued(output.err));
+  }
+}
+
+fs::path FetchWith(const std::vector<std::string>& argv) {
+  const TempDir scratch;
+  const Fd out = Open(scratch.path() / "out", O_WRONLY | O_CREAT);
+  const Fd err = Open(scratch.path() / "err", O_WRONLY | O_CREAT);
+  Process script({.argv = argv,
+                  .env = {{"XDG_CACHE_HOME", CacheDir().parent_path()}},
+                  .stdout_fd = out.get(),
+                  .stderr_fd = err.get()});
+  size_t told = 0;
+  const auto tell = [&](const std::string& text) {
+    for (size_t end = 0; (end = text.find('\n', told)) != std::string::npos; told = end + 1) {
+      Say(text.substr(told, end - told));
     }
+  };
+  while (!script.WaitFor(Seconds(1))) {
+    tell(ReadFile(scratch.path() / "err"));
   }
-  if (!missing.empty()) {
-    throw HarnessError(fmt::format("cannot build kernels without {}: {}", fmt::join(missing, ", "),
-                                   SetupAdvice()));
+  const std::string text = ReadFile(scratch.path() / "err");
+  if (script.Wait() != 0) {
+    throw HarnessError(Continued(text));
   }
+  tell(text);
+  return Trim(ReadFile(scratch.path() / "out"));
 }
 
-std::string SetupAdvice() {
-  return fmt::format("`{}` installs what is missing",
-                     ShellWords({DataDir() / "scripts/setup", "run"}));
-}
-
-std::string ToolchainVersion() {
-  return Check(Tool({"gcc", "--version"})) + Check(Tool({"ld", "--version"}));
+fs::path DebianPackages(const fs::path& data_dir, const std::vector<std::string>& names) {
+  std::vector<std::string> argv = {data_dir / "scripts/packages", "amd64"};
+  argv.insert(argv.end(), names.begin(), names.end());
+  return FetchWith(argv);
 }
 
 }  // namespace fraglab

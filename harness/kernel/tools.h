@@ -12,12 +12,12 @@ namespace fraglab {
 // inherited that could steer a build: no MAKEFLAGS, ARCH, KCFLAGS or GIT_DIR.
 Command Tool(std::vector<std::string> argv, const fs::path& cwd = {});
 
-// Throws a HarnessError that names every missing tool.
+// Throws a HarnessError that names all that the host lacks to build and boot kernels.
 void RequireTools();
-// For the end of such a message.
-std::string SetupAdvice();
 
-// The versions of the compiler and the linker.
-std::string ToolchainVersion();
+// Runs one of scripts/ that prints a path in the cache, and passes on its progress.
+fs::path FetchWith(const std::vector<std::string>& argv);
+// A folder in which these packages of the guests' Debian suite are unpacked.
+fs::path DebianPackages(const fs::path& data_dir, const std::vector<std::string>& names);
 
 }  // namespace fraglab

@@ -1,6 +1,7 @@
 #include "kernel/variants.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "util/error.h"
 #include "util/text.h"

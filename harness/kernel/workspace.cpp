@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "kernel/cache.h"
+#include "kernel/meters.h"
 #include "kernel/tools.h"
-#include "util/hash.h"
 #include "util/paths.h"
 #include "util/progress.h"
 
@@ -81,6 +81,7 @@ Workspace::Workspace(const Store& store, const WorkspaceName& name)
   if (!fs::exists(dir_)) {
     Create(name.family);
   }
+  NoteUse(dir_);
 }
 
 // No deadlock: we wait only for a workspace that exists, whose holder therefore waits for none.
@@ -140,14 +141,14 @@ void Workspace::Configure(const TreeId& tree, const Config& config, const Kbuild
   ReplaceFile(dir_ / kConfigured, tree);
 }
 
-void Workspace::Build(const TreeId& tree, const Config& config, const Kbuild& kbuild,
-                      const std::string& title) const {
-  const std::string state = Hasher().Add(tree).Add(config.Text()).Hex();
+void Workspace::Build(const TreeId& tree, const Config& config, const std::string& state,
+                      const Kbuild& kbuild, const std::string& title) const {
   if (fs::exists(dir_ / kBuilt) && ReadFile(dir_ / kBuilt) == state) {
     return;
   }
   const bool cold = !fs::exists(objects());
-  const Step step(title + (cold ? " from scratch" : ""));
+  const Step step(title + (cold ? " from scratch" : ""),
+                  BuildMeter(sources(), dir_ / kUnfinished, kbuild.log()));
   fs::remove(dir_ / kBuilt);
   if (fs::exists(dir_ / kUnfinished)) {
     Repair();

@@ -23,8 +23,9 @@ class Workspace {
   Workspace(const Store& store, const WorkspaceName& name);
 
   // Brings the sources to `tree` and builds vmlinux and the modules, unless that is done.
-  void Build(const TreeId& tree, const Config& config, const Kbuild& kbuild,
-             const std::string& title) const;
+  // `state` stands for all that goes into them.
+  void Build(const TreeId& tree, const Config& config, const std::string& state,
+             const Kbuild& kbuild, const std::string& title) const;
 
   fs::path sources() const { return dir_ / "linux"; }
   fs::path objects() const { return sources() / kBuildDir; }

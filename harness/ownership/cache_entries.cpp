@@ -13,10 +13,10 @@ bool IsCacheEntry(const fs::path& cache, const fs::path& path) {
       R"(|workspaces/.+-[\da-f]{8}-[\da-f]{8}(\.lock|\.draft)?)"
       R"(|logs/[\w-]+-[\da-f]{12})"
       R"(|bisect/([\d-]{10}T\d{6}Z(-\d+)?|latest|\.gitignore))"
-      R"(|downloads/(lock|draft|linux-source-[\d.]+\.tar\.xz))"
+      R"(|downloads/(lock|draft|linux-source-[\w.~+-]+\.tar\.xz|[a-z]+-(amd64|arm64)))"
       R"(|lint/\d+\.\d+)"
       R"(|ccache/([\da-f]|tmp|lock|CACHEDIR\.TAG))"
-      R"(|sources\.(lock|draft))"
+      R"(|sources\.(lock|draft)|within-limit)"
       R"(|fraglab-tmp\.\w{6})");
   const std::string name = path.lexically_relative(cache);
   if (name == "sources") {

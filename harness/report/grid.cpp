@@ -1,6 +1,7 @@
 #include "report/grid.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -22,6 +22,8 @@ namespace {
 using namespace page;
 
 constexpr const char* kTemplate =
+#include <fmt/ranges.h>
+
 #include "report.html.mustache.inc"
     ;
 
@@ -156,9 +158,14 @@ Data RunView(const Run& run) {
   const ExitCode code = ExitCodeOf(run);
   Data facts(Data::type::list);
   facts << Fact("command", run.command) << Fact("kernel source", run.kernel_source)
-        << Fact("config", run.debug ? "debug" : "usual") << Fact("accelerator", run.accelerator)
+        << Fact("config", run.debug ? "debug" : "usual")
+        << Fact("accelerator", run.accelerator + (run.accelerator_reason.empty() ? "" : ": ") +
+                                   run.accelerator_reason)
         << Fact("seed", std::to_string(run.seed)) << Fact("started", run.started)
         << Fact("took", fmt::format("{:.0f} s", run.seconds));
+  for (const auto& [name, version] : run.versions) {
+    facts << Fact(name, version);
+  }
   return Object{
       {"standing", Text(Standing(code))},
       {"tone", Tone(code)},

@@ -17,6 +17,8 @@ namespace {
 using namespace page;
 
 constexpr const char* kIndexTemplate =
+#include <fmt/ranges.h>
+
 #include "index.html.mustache.inc"
     ;
 

@@ -1,6 +1,7 @@
 #include "report/layout.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

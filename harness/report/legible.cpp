@@ -1,6 +1,7 @@
 #include "report/legible.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "util/text.h"
 

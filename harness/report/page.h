@@ -1,7 +1,7 @@
 // What the HTML pages share. Their templates hold all of the markup, and escape every value.
 #pragma once
 
-#include <kainjow/mustache.hpp>
+#include <mustache.hpp>
 
 #include <span>
 #include <string_view>

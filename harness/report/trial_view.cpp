@@ -1,6 +1,7 @@
 #include "report/trial_view.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

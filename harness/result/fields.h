@@ -215,6 +215,11 @@ void ForEachField(MaybeConst<Run> auto& run, auto&& visit) {
   visit("command", run.command);
   visit("kernel_source", run.kernel_source);
   visit("accelerator", run.accelerator);
+  visit("accelerator_reason", run.accelerator_reason);
+  visit("cpus", run.cpus);
+  visit("append", run.append);
+  visit("versions", run.versions);
+  visit("guest_packages", run.guest_packages);
   visit("debug", run.debug);
   visit("seed", run.seed);
   visit("complete", run.complete);

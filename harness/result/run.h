@@ -272,6 +272,11 @@ struct Run {
   std::vector<Suite> suites;
   std::vector<Trial> trials;
   Night night;
+  std::string accelerator_reason;
+  uint64_t cpus = 0;                            // of each guest; 0 in a run that does not record it
+  std::string append;                           // to the guests' command line
+  std::map<std::string, std::string> versions;  // of fraglab, qemu, compiler and linker
+  std::map<std::string, std::string> guest_packages;  // with their "suite"
 };
 
 }  // namespace fraglab

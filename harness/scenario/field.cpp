@@ -1,6 +1,7 @@
 #include "scenario/field.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "scenario/suites.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "trial/suite.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "evidence/console.h"
 #include "evidence/ktap.h"

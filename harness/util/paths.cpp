@@ -14,6 +14,11 @@ fs::path ProgramPath() {
 
 }  // namespace
 
+std::string Environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
 fs::path DataDir() {
   return fs::weakly_canonical(ProgramPath().parent_path() / "fraglab-data");
 }

@@ -5,6 +5,9 @@
 
 namespace fraglab {
 
+// Empty if it is not set.
+std::string Environment(const char* name);
+
 // The folder that holds patches/, qemu/, module/, kunit/ and selftests/. A link beside the running
 // program leads to it: to the checkout, or to share/fraglab once installed.
 fs::path DataDir();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <atomic>
+#include <cmath>
 #include <condition_variable>
 #include <cstdio>
 #include <mutex>
@@ -46,16 +47,41 @@ void SayVerbose(std::string_view message) {
   }
 }
 
-Step::Step(const std::string& title) {
+std::string Outlook(double done, Seconds elapsed) {
+  if (!(done >= 0.01)) {
+    return "";
+  }
+  // Totals are estimates too.
+  if (done >= 0.99) {
+    return "nearly done";
+  }
+  const double left = elapsed.count() * (1 - done) / done;
+  return fmt::format("{:.0f}%, about {} left", 100 * done,
+                     left < 90 ? fmt::format("{:.0f} s", 5 * std::ceil(left / 5))
+                               : fmt::format("{:.0f} min", left / 60));
+}
+
+Step::Step(const std::string& title, const Meter& meter) {
   Say(title);
-  ticker_ = std::jthread([title](const std::stop_token& stop) {
+  ticker_ = std::jthread([title, meter](const std::stop_token& stop) {
     const Stopwatch running;
+    Seconds preparing(0);  // until the meter began to move
     std::mutex mutex;
     std::condition_variable_any wake;
     std::unique_lock lock(mutex);
-    while (!wake.wait_for(lock, stop, std::chrono::seconds(30),
+    // Less often as it goes on, for the log of a whole night.
+    while (!wake.wait_for(lock, stop, std::max(Seconds(20), running.Elapsed() / 8),
                           [&] { return stop.stop_requested(); })) {
-      Say(fmt::format("  {} so far: {}", Minutes(running.Elapsed()), title));
+      std::string outlook;
+      try {
+        const double done = meter ? meter() : 0;
+        preparing = done > 0 ? preparing : running.Elapsed();
+        outlook = Outlook(done, running.Elapsed() - preparing);
+      } catch (const std::exception& error) {
+        SayVerbose(error.what());
+      }
+      Say(fmt::format("  {} so far{}{}: {}", Minutes(running.Elapsed()),
+                      outlook.empty() ? "" : ", ", outlook, title));
     }
   });
 }

@@ -2,6 +2,7 @@
 // start. Both are plain lines without colour, on a terminal too.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <thread>
@@ -18,10 +19,16 @@ void Say(std::string_view message);
 // Only with -v, and unstamped, so that the line can be pasted.
 void SayVerbose(std::string_view message);
 
-// Announces a long step, and says that it is still going every half minute of its life.
+// The share of a step that is done, from 0 to 1. Another thread asks, and only of a long step.
+using Meter = std::function<double()>;
+
+// "42%, about 3 min left". Short of an estimate, nothing.
+std::string Outlook(double done, Seconds elapsed);
+
+// Announces a step, and while it lasts says now and then how far it has come.
 class Step {
  public:
-  explicit Step(const std::string& title);
+  explicit Step(const std::string& title, const Meter& meter = {});
 
  private:
   std::jthread ticker_;

@@ -23,7 +23,7 @@ check() {
 	local status
 	count=$((count + 1))
 	mkdir -p "$top/$count/scripts"
-	cp "$project"/scripts/{series,source} "$top/$count/scripts"
+	cp "$project"/scripts/{series,source,debian.bash} "$top/$count/scripts"
 	(
 		set -eE
 		trap 'echo "line $LINENO: $BASH_COMMAND"' ERR
@@ -183,7 +183,7 @@ test_edit_refuses_bad_input() {
 	refuses usage: scripts/series edit 1.0 fix
 	refuses 'unknown option' scripts/series edit --kernal linux
 	refuses 'no such series' scripts/series edit 1.0 fox tree
-	refuses 'linux-source-1.0.tar.xz is missing' scripts/series edit 1.0 fix tree
+	refuses 'source of Linux 1.0 is not known' scripts/series edit 1.0 fix tree
 	refuses 'not a kernel source tree' edit tree scripts
 	refuses 'cannot unpack' edit tree linux/Makefile
 	refuses 'not an empty folder' edit scripts

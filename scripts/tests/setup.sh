@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Tests of scripts/setup on a made-up host whose apt-get and sudo are mocks; prints TAP.
+# Tests of scripts/setup on made-up hosts whose package managers and sudo are mocks; prints TAP.
 set -u
 
 project=$(realpath "$(dirname "$0")/../..")
@@ -17,110 +17,110 @@ mock() {
 	chmod +x "bin/$1"
 }
 
-# A Debian 12 with nothing on it, and an ordinary user. Its apt-get installs a package by making
-# the program or file that the script's own table names.
+# bare_host OS_RELEASE: it has nothing, and an ordinary user. A package manager installs a package
+# by making what the script's own table probes for.
 bare_host() {
-	local tool
-	mkdir -p bin root/etc
-	printf 'ID=debian\nVERSION_ID="12"\n' >root/etc/os-release
-	for tool in cat dirname env grep mktemp realpath rm sed tr; do
-		ln -s "$(type -P $tool)" bin
-	done
+	local manager column=3
+	mkdir -p bin root/etc has
+	echo "$1" >root/etc/os-release
+	ln -s "$(type -P env)" "$(type -P awk)" bin
+	ln -s "$project/scripts/setup" table
 	: >calls
 	mock id <<<'echo 1000'
 	mock sudo <<-'EOF'
+		[[ $1 != -n ]] || exec test ! -e password
 		echo -n 'sudo ' >>calls
 		PATH=$PWD/bin exec "$@"
 	EOF
-	ln -s "$project/scripts/setup" table
-	mock apt-get <<-'EOF'
-		echo "apt-get $*" >>calls
-		case $* in
-		*update) touch lists ;;
-		download*) test -e lists ;;
-		*install*)
-			[[ ! -e broken ]] || exit "$(<broken)"
-			for package in "${@:5}"; do
-				probe=$(awk -v name="$package" '$1 == name { print $2; exit }' table)
-				[[ $probe == /* ]] && probe=root$probe || probe=bin/$probe
-				install -D /dev/null "$probe"
-			done ;;
+	mock probe <<-'EOF'
+		case $1 in
+		--exists) test -e "has/$2" ;;
+		-print-file-name=*) [[ ! -e has/${1#*=} ]] || echo /found ;;
+		-E) test -e has/mustache.hpp ;;
 		esac
 	EOF
+	for manager in apt-get dnf pacman; do
+		mock $manager <<-EOF
+			echo "$manager \$*" >>calls
+			[[ ! -e broken || \$2 == update ]] || exit "\$(<broken)"
+			for package; do
+				awk -v name="\$package" 'NF == 5 && \$$column == name { print \$1 }' table
+			done | while read -r probe; do
+				[[ \$probe == *:* ]] && touch "has/\${probe##*[:|]}" || cp -n bin/probe "bin/\$probe"
+			done
+		EOF
+		column=$((column + 1))
+	done
 }
 
 setup() {
-	XDG_CACHE_HOME=$PWD/cache FRAGLAB_SETUP_ROOT=$PWD/root PATH=$PWD/bin \
-		"$project/scripts/setup" "$@"
-}
-
-ready_host() {
-	bare_host
-	setup test lint
-	: >calls
+	FRAGLAB_SETUP_ROOT=$PWD/root PATH=$PWD/bin "$project/scripts/setup" "$@"
 }
 
 test_announces_then_installs_through_sudo() {
-	bare_host
+	bare_host $'ID=linuxmint\nID_LIKE="ubuntu debian"'
 	exits 0 setup run
 	says 'installing with apt-get, as root: g++ .* qemu-system-x86$'
 	[[ $(head -n 1 calls) == 'sudo apt-get -q update' ]]
-	grep -q '^sudo apt-get -q install -y --no-install-recommends g++ .*linux-source-6.12' calls
-	exits 1 grep -E 'opensm|rpcbind|nfs|sparse' calls
+	grep -q '^sudo apt-get -q install -y --no-install-recommends g++ .* libfmt-dev' calls
+	exits 1 grep -E 'opensm|rpcbind|nfs|sparse|linux-source|gmock' calls
 }
 
-test_build_needs_no_kernel_or_qemu() {
-	bare_host
+test_fedora_gets_dnf_and_its_names() {
+	bare_host ID=fedora
+	setup run llvm
+	grep -q '^sudo dnf install -y gcc-c++ .* elfutils-libelf-devel .* lld' calls
+}
+
+test_arch_gets_pacman_and_each_name_once() {
+	bare_host ID=arch
+	setup run
+	grep -q '^sudo pacman -S --needed --noconfirm gcc cmake ninja ' calls
+	exits 1 grep 'gcc .* gcc ' calls
+}
+
+test_build_needs_no_qemu() {
+	bare_host ID=debian
 	setup build
 	grep -q cmake calls
-	exits 1 grep -E 'linux-source|qemu' calls
+	exits 1 grep qemu calls
 }
 
 test_root_installs_only_what_is_missing_without_sudo() {
-	ready_host
+	bare_host ID=debian
+	setup lint
 	mock id <<<'echo 0'
-	rm bin/sparse root/usr/include/xxhash.h
+	rm bin/sparse has/libxxhash
 	setup lint
 	[[ $(tail -n 1 calls) == 'apt-get -q install -y --no-install-recommends libxxhash-dev sparse' ]]
 }
 
-test_a_warm_host_needs_neither_apt_nor_root() {
-	ready_host
-	install -D /dev/null cache/fraglab/packages/0123/bin/busybox
+test_a_ready_host_needs_no_package_manager_whatever_it_is() {
+	bare_host ID=debian
+	setup test lint
+	rm bin/{apt-get,sudo}
+	echo ID=gentoo >root/etc/os-release
 	exits 0 setup run test lint
-	[[ ! -s calls && ! -s output ]]
-}
-
-test_lists_are_updated_only_when_guest_packages_are_out_of_reach() {
-	ready_host
-	setup run
-	grep -q '^apt-get download busybox .* opensm .* libxxhash0$' calls
-	exits 1 grep sudo calls
-	rm lists
-	setup run
-	[[ $(tail -n 1 calls) == 'sudo apt-get -q update' ]]
-}
-
-test_another_distribution_gets_a_list() {
-	ready_host
-	echo ID=fedora >root/etc/os-release
-	exits 0 setup build
+	[[ ! -s output ]]
 	rm bin/qemu-system-x86_64
 	exits 4 setup run
 	says "qemu-system-x86_64 (Debian's qemu-system-x86)"
-	[[ ! -s calls ]]
 }
 
-test_without_sudo_it_says_what_root_must_run() {
-	bare_host
+test_without_root_it_prints_the_one_command() {
+	bare_host ID=debian
+	exits 4 setup --check run
+	touch password
+	exits 4 setup run </dev/null
 	rm bin/sudo
 	exits 4 setup run
-	says 'run this as root: .*scripts/setup run$'
 	[[ ! -s calls ]]
+	PATH=$PWD/bin:$PATH bash -c "$(tail -n 1 output)"
+	exits 0 setup run
 }
 
 test_an_install_that_fails_or_does_nothing_is_an_error() {
-	bare_host
+	bare_host ID=debian
 	echo 100 >broken
 	exits 4 setup build
 	says 'this failed: sudo .*install'
@@ -130,7 +130,7 @@ test_an_install_that_fails_or_does_nothing_is_an_error() {
 }
 
 test_bad_usage() {
-	bare_host
+	bare_host ID=debian
 	exits 2 setup
 	exits 2 setup run everything
 	says usage:

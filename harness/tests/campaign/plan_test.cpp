@@ -64,6 +64,16 @@ TEST(Plan, TheFingerprintFollowsWhatRunsAndNotHowItIsSaved) {
   EXPECT_NE(Load(setting + "9000").Fingerprint(), Load(setting + "9001").Fingerprint());
 }
 
+TEST(Plan, BuildsAndFetchesWhatItsScenariosLoad) {
+  const std::string head = "scenarios = 'nfsd-read-stall'\n[[setting]]\nname = 'x'\n";
+  EXPECT_FALSE(Load(head).Request(0).all_modules);
+  for (const char* key : {"mount.version = 4.2", "export.fs = 'ext4'", "mount.proto = 'rdma'"}) {
+    EXPECT_TRUE(Load(head + key).Request(0).all_modules) << key;
+  }
+  EXPECT_TRUE(Load("scenarios = 'link-flap'").Request(0).all_modules);
+  EXPECT_THAT(Load(head + "workload.kind = 'fio'").Machines(0).extra_roots, ElementsAre("fio"));
+}
+
 TEST(Plan, RefusalsNameTheCause) {
   const std::string head = "scenarios = ['sparse-write']\n";
   const std::vector<std::pair<std::string, std::string>> cases = {

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "doctor/diagnosis.h"
+#include "doctor/exposure.h"
+#include "doctor/snapshot.h"
 #include "doctor/tables.h"
 #include "intake/bundle.h"
 #include "intake/inputs.h"
@@ -62,6 +64,8 @@ const std::vector<std::array<std::string, 3>> kTexts = {
     {"exposed-holes soft-mount udp-mount",
      "4: ib0: <UP> mtu 65520 qdisc mq\ns:/x /x nfs _netdev,soft,udp\n",
      "4: ib0: <UP> mtu 9000 qdisc mq\ns:/x /x nfs hard\n"},
+    {"exposed-stall", "4: ib0: <UP> mtu 65520 qdisc mq\ns:/x /x nfs hard\nPAGESIZE   4096\n",
+     "4: ib0: <UP> mtu 65520 qdisc mq\ns:/x /x nfs hard\nPAGESIZE   16384\n"},
     {"no-carrier", "4: ib0: <NO-CARRIER,UP> mtu 2044 qdisc mq\n",
      "4: ib0: <NO-CARRIER> mtu 2044 qdisc mq\n"},
     {"small-transfer-size", "s:/x /x nfs wsize=8192\n", "s:/x /x nfs wsize=32768\n"},
@@ -209,6 +213,25 @@ TEST(Bundle, HoldsWhatTheFolderDid) {
   EXPECT_EQ(LoadRoot(dir.path() / "bundle").tables, files);
   EXPECT_EQ(Troubles(HostOf({files})), "driver-missing port-errors");
   EXPECT_EQ(Diagnose(HostOf({files})).findings[0].evidence, "no driver for PCI device a");
+}
+
+TEST(Exposure, OrdersFollowTheSizeOfAPage) {
+  const auto order = [](const std::string& path, const std::string& text) {
+    return Exposures(HostOf({{{"sys/class/net/ib0/mtu", "65520"},
+                              {"sys/class/net/ib0/flags", "0x1003"},
+                              {"proc/mounts", "s:/x /x nfs rw,soft,proto=udp 0 0\n"},
+                              {path, text}}}))
+        .at(0)
+        .order;
+  };
+  const std::string release = "proc/sys/kernel/osrelease";
+  const std::string huge = "sys/kernel/mm/transparent_hugepage/hpage_pmd_size";
+  EXPECT_EQ(order(release, "5.14.0-427.el9.aarch64\n"), 5);
+  EXPECT_EQ(order(release, "5.14.0-427.el9.aarch64+64k\n"), 1);
+  EXPECT_EQ(order(huge, "2097152\n"), 5);
+  EXPECT_EQ(order(huge, "33554432\n"), 3);
+  EXPECT_EQ(order(huge, "536870912\n"), 1);
+  EXPECT_EQ(order(kPageSize, "16384"), 3);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // What the command does before any kernel is built.
 
 #include "tests/e2e/fraglab.h"
+#include "util/paths.h"
 
 namespace fraglab {
 namespace {
@@ -70,8 +71,43 @@ TEST_F(Cli, AFolderThatIsNoKernelTree) {
 
 TEST_F(Cli, MissingQemuSaysWhatToInstall) {
   env_["PATH"] = dir();
-  EXPECT_THAT(Refusal({"run"}, 4),
-              AllOf(HasSubstr("qemu-system-x86"), HasSubstr("scripts/setup run`")));
+  EXPECT_THAT(Refusal({"run"}, 4), AllOf(HasSubstr("qemu-system-x86"), HasSubstr("bison")));
+}
+
+TEST_F(Cli, AQemuThatIsTooOldOrACompilerThatIsAbsent) {
+  fs::permissions(Given("bin/qemu-system-x86_64", "#!/bin/sh\necho QEMU emulator version 6.2.0\n"),
+                  fs::perms::owner_all);
+  env_["PATH"] = (dir() / "bin:").string() + Environment("PATH");
+  EXPECT_THAT(Refusal({"run"}, 4), HasSubstr("needs QEMU 7.2 or later"));
+  env_.erase("PATH");
+  env_["CC"] = "ccache gcc-0";
+  EXPECT_THAT(Refusal({"run"}, 4), HasSubstr("cannot build kernels with gcc-0"));
+}
+
+TEST_F(Cli, ADryRunListsAndLeavesNothing) {
+  EXPECT_THAT(Said({"run", "--dry-run", "sparse-write", "--trials", "2", "--kernel", "7.3"}, 0),
+              AllOf(HasSubstr("sparse-write: 2 trials on stock, patched"),
+                    HasSubstr("kernel 7.3: stock, patched, built with gcc")));
+  EXPECT_THAT(Said({"nightly", "smoke", "--dry-run", "--json"}, 0), HasSubstr(R"("kernels")"));
+  EXPECT_THAT(Refusal({"run", "--dry-run", "--kernel", "absent@v6.12"}), HasSubstr("not a folder"));
+  EXPECT_EQ(Sh("find . -type f"), "");
+}
+
+TEST_F(Cli, WhatNoGuestWouldBootWithIsRefused) {
+  EXPECT_THAT(Refusal({"run", "--cpus", "17"}), HasSubstr("--cpus"));
+  EXPECT_THAT(Refusal({"run", "--append", "quiet -- 1"}), HasSubstr("would hide"));
+  EXPECT_THAT(Refusal({"run", "--append", "a=\"b"}), HasSubstr("quote"));
+}
+
+TEST_F(Cli, CleanCanShowWhatTheCacheHolds) {
+  const std::string file = Given("cache/fraglab/kernels/" + std::string(32, 'a') + "/vmlinux",
+                                 std::string(1 << 20, 'x'));
+  env_["FRAGLAB_CACHE_SIZE"] = "3g";
+  EXPECT_THAT(Said({"clean", "--dry-run"}, 0),
+              AllOf(HasSubstr("1.0 MiB  kernels"), HasSubstr("limit is 3.0 GiB")));
+  EXPECT_TRUE(fs::exists(file));
+  env_["FRAGLAB_CACHE_SIZE"] = "20";
+  EXPECT_THAT(Refusal({"run"}), HasSubstr("FRAGLAB_CACHE_SIZE: 20 is below"));
 }
 
 TEST_F(Cli, UsersTextCannotDriveTheTerminal) {
@@ -113,8 +149,11 @@ TEST_F(Cli, WhatIsNotTheCommitsFaultStopsABisection) {
   Given("init/main.c", "");
   EXPECT_THAT(Refusal({"bisect", "nonesuch"}, 128), HasSubstr("unknown scenario"));
   EXPECT_THAT(Refusal({"bisect", "--series", "nonesuch"}, 128), HasSubstr("nonesuch"));
+  for (const char* name : {"Makefile", "Kconfig", "scripts/kconfig/merge_config.sh"}) {
+    Given(name, "");
+  }
   env_["PATH"] = dir();
-  EXPECT_THAT(Refusal({"bisect"}, 128), HasSubstr("QEMU"));
+  EXPECT_THAT(Refusal({"bisect"}, 128), HasSubstr("qemu"));
 }
 
 TEST_F(Cli, AFullDiskIsExitCode4) {

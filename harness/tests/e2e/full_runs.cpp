@@ -56,6 +56,21 @@ TEST_F(Full, TheWholeCatalogue) {
   EXPECT_THAT(Verdicts(), testing::Contains("fixed").Times(9));
 }
 
+// Against times twenty times as long, this host is twenty times as fast.
+TEST_F(Full, VerdictsHoldOnAMuchFasterHost) {
+  const std::vector<std::string> slower = {"--trials", "1",
+                                           "--set",    "pressure.seconds=100",
+                                           "--set",    "workload.stall_seconds=60",
+                                           "--set",    "workload.timeout=1800"};
+  for (std::vector<std::string> arguments :
+       {std::vector<std::string>{"sparse-write", "--set", "mount.timeo=200"},
+        {"nfsd-read-stall", "receive-stall"}}) {
+    arguments.insert(arguments.end(), slower.begin(), slower.end());
+    EXPECT_EQ(RunFraglab(arguments), 0) << Printed();
+    EXPECT_THAT(Verdicts(), testing::Each("fixed"));
+  }
+}
+
 TEST_F(Full, TheKernelsOwnTestsPassWithAndWithoutTheSeries) {
   EXPECT_EQ(RunFraglab({"--suite", "udpgso", "--suite", "txtimestamp", "--suite", "msg_zerocopy",
                         "--suite", "ip_defrag"}),

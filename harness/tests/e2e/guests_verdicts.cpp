@@ -104,6 +104,25 @@ TEST_F(Guests, TheDefaultRunShowsTheFix) {
   }
 }
 
+TEST_F(Guests, ARunTakesAndRecordsWhatTheUserSaysOfTheGuestsWithNoNetwork) {
+  Said({"nightly", "smoke", "--build-only"}, 0);
+  env_["FRAGLAB_MIRROR"] = env_["FRAGLAB_SNAPSHOT"] = "file:///nowhere";
+  const std::string said =
+      Said({"run", "sparse-write", "--suite", "memfrag_module", "--variant", "patched", "--trials",
+            "1", "-j1", "--cpus", "2", "--append", "x.y=a,b"},
+           0);
+  EXPECT_LT(said.find("verdict on sparse-write"), said.find("memfrag_module on patched"));
+  const json run = Result();
+  const json& trial = run["trials"].at(0);
+  EXPECT_THAT(ReadFile(Latest() / trial["consoles"].at(0)),
+              AllOf(HasSubstr(" x.y=a,b"), HasSubstr("2 CPUs")));
+  EXPECT_THAT(trial["reproduce"], HasSubstr("--cpus 2 --append x.y=a,b"));
+  EXPECT_THAT(said, HasSubstr(run["accelerator_reason"].get<std::string>()));
+  EXPECT_EQ(run["guest_packages"]["suite"], "bookworm");
+  EXPECT_THAT(run["guest_packages"]["opensm"], testing::StartsWith("3."));
+  EXPECT_THAT(run["versions"]["qemu"], HasSubstr("QEMU"));
+}
+
 TEST_F(Guests, AHarmlessSeriesIsNotFixed) {
   Given("harmless/note.patch", kHarmlessPatch);
   Given("harmless/series", "note.patch\n");

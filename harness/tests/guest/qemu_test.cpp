@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "guest/qmp.h"
 #include "util/process.h"
 
 namespace fraglab {
@@ -22,6 +23,22 @@ TEST(Qemu, TheOnlyNetworkIsAUnixSocket) {
 TEST(Qemu, ACommaInAPathStartsNoOption) {
   EXPECT_THAT(ShellWords(QemuCommand({.name = "a", .console_log = "/x,mux=on/log"})),
               HasSubstr("logfile=/x,,mux=on/log"));
+}
+
+TEST(Qemu, AnswersThroughQmp) {
+  const TempDir dir;
+  const fs::path socket = dir.path() / "qmp";
+  Process qemu({{"qemu-system-x86_64", "-machine", "none", "-display", "none", "-nodefaults",
+                 "-qmp", "unix:" + socket.string() + ",server=on,wait=off"}});
+  // An event comes before this reply.
+  while (!AskQemu(socket, "stop")) {
+    ASSERT_FALSE(qemu.WaitFor(Seconds(0.02)));
+  }
+  const auto ask = [&](const char* command) {
+    return AskQemu(socket, command).value_or(nlohmann::json()).dump();
+  };
+  EXPECT_THAT(ask("query-status"), HasSubstr(R"("status":"paused")"));
+  EXPECT_THAT(ask("nonesuch"), HasSubstr("CommandNotFound"));
 }
 
 }  // namespace

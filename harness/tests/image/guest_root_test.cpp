@@ -5,11 +5,13 @@
 #include <fmt/format.h>
 
 #include "tests/util/errors.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
 
 using testing::Contains;
+using testing::EndsWith;
 using testing::IsSupersetOf;
 using testing::Not;
 using testing::StartsWith;
@@ -71,13 +73,13 @@ class GuestRoot : public testing::Test {
     for (const fs::path& folder : {lib_, packages_ / "lib64", packages_ / "bin", overlay_}) {
       fs::create_directories(folder);
     }
-    fs::copy_file("/lib/x86_64-linux-gnu/libc.so.6", lib_ / "libc.so.6");
+    fs::copy_file(Trim(Check({{"gcc", "-print-file-name=libc.so.6"}})), lib_ / "libc.so.6");
     fs::copy_file(Sysroot::kLoader, lib_ / "ld.so");
     fs::create_symlink("/lib/x86_64-linux-gnu/ld.so", packages_ / "lib64/ld-linux-x86-64.so.2");
     Compile(packages_ / "bin/busybox", {}, R"(int puts(); int main() { puts("ip\nls\nrdma"); })");
     Compile(lib_ / "libinner.so", {"-shared"});
     Compile(lib_ / "libouter.so", {"-shared", "-linner"});
-    WriteFile(init_, "");
+    Compile(init_, {});
   }
 
   void Compile(const fs::path& file, const std::vector<std::string>& options,
@@ -116,14 +118,14 @@ TEST_F(GuestRoot, HoldsWhatTheSpecNamesAndRealProgramsWin) {
   EXPECT_THAT(root, Not(Contains(testing::HasSubstr("libinner"))));
 }
 
-TEST_F(GuestRoot, InitBringsItsLibrariesAndTheirs) {
-  Compile(init_, {"-louter"});
-  EXPECT_THAT(Assemble(), IsSupersetOf({"100755 init", "100755 lib/x86_64-linux-gnu/libouter.so",
-                                        "100755 lib/x86_64-linux-gnu/libinner.so"}));
+TEST_F(GuestRoot, InitRunsOnTheHostsLibrariesWhichThePackagesLack) {
+  Compile(init_, {"-lm", "-Wl,--dynamic-linker=/host/ld.so"});
+  EXPECT_THAT(Assemble(), IsSupersetOf({EndsWith(" init"), EndsWith(" host/ld.so"),
+                                        EndsWith(" host/libm.so.6"), EndsWith(" host/libc.so.6")}));
 }
 
 TEST_F(GuestRoot, OverlayTakesProgramsModulesAndLinks) {
-  Compile(overlay_ / "test", {"-linner"});
+  Compile(overlay_ / "test", {"-louter"});
   Compile(overlay_ / "module.ko", {"-c"});
   Compile(overlay_ / "static", {"-static"});
   fs::create_symlink("/nowhere", overlay_ / "build");
@@ -133,11 +135,11 @@ TEST_F(GuestRoot, OverlayTakesProgramsModulesAndLinks) {
 }
 
 TEST_F(GuestRoot, AMissingLibraryIsNamedEvenIfTheHostHasIt) {
-  Compile(init_, {"-lm"});
+  Compile(overlay_ / "test", {"-lm"});
   EXPECT_THAT([&] { Assemble(); }, Fails(ExitCode::kBadInput,
-                                         "agent needs a library that no package in "
+                                         "test needs a library that no package in "
                                          "qemu/root.toml has: libm.so.6"));
-  Compile(init_, {"-louter"});
+  Compile(overlay_ / "test", {"-louter"});
   fs::remove(lib_ / "libinner.so");
   EXPECT_THAT([&] { Assemble(); }, Fails(ExitCode::kBadInput, "libinner.so"));
 }

@@ -89,13 +89,6 @@ TEST_F(BadInputs, AFullDiskOrAMissingToolIsTheRigsFault) {
   EXPECT_THAT(Failure(ExitCode::kHarnessError), HasSubstr("no-such-compiler"));
   EXPECT_THAT([] { RequireSpace(uint64_t{1} << 60, "a build"); },
               ThrowsMessage<Error>(HasSubstr("not enough disk space: a build needs")));
-
-  const char* path = std::getenv("PATH");
-  const std::string saved = path != nullptr ? path : "";
-  ::setenv("PATH", "/nowhere", 1);
-  const std::string message = Failure(ExitCode::kHarnessError);
-  ::setenv("PATH", saved.c_str(), 1);
-  EXPECT_THAT(message, AllOf(HasSubstr("bison"), HasSubstr("scripts/setup")));
 }
 
 TEST_F(BadInputs, ConfigThatDoesNotTake) {
@@ -130,12 +123,11 @@ TEST_F(BadInputs, SourcesThatAreNoKernel) {
   EXPECT_THAT(Failure(), HasSubstr("linux.tar.gz is not a kernel source tree"));
 }
 
-TEST_F(BadInputs, ABaseWhoseTarballIsNotInstalled) {
+TEST_F(BadInputs, ABaseThatDebianNeverHad) {
   fs::create_directory(At("data/patches/1.0"));
   request_.source = "1.0";
-  EXPECT_THAT(
-      Failure(ExitCode::kHarnessError),
-      AllOf(HasSubstr("linux-source-1.0.tar.xz is missing"), HasSubstr("scripts/setup run")));
+  EXPECT_THAT(Failure(ExitCode::kHarnessError),
+              HasSubstr("source of Linux 1.0 is not known: name one with --kernel"));
 }
 
 TEST_F(BadInputs, AnUnknownVariant) {

@@ -4,6 +4,8 @@
 #include <csignal>
 #include <future>
 
+#include "kernel/cache_limit.h"
+#include "kernel/meters.h"
 #include "tests/kernel/toy_kernel.h"
 #include "util/hash.h"
 #include "util/process.h"
@@ -207,6 +209,48 @@ TEST_F(Cache, ConfiguresAgainUnlessOnlyCChanged) {
   EXPECT_FALSE(configured());
   Put("linux/Kconfig", "edited\n");
   EXPECT_TRUE(configured());
+}
+
+TEST_F(Cache, TheLimitTakesTheOldestOnceNoRunIsUnderWay) {
+  const Kernel kernel = Build("stock");
+  const fs::path old = CacheDir() / "workspaces/6.1-aaaaaaaa-aaaaaaaa";
+  const fs::path foreign = CacheDir() / "workspaces/mine";
+  for (const fs::path& folder : {old, foreign}) {
+    Put(folder / "file", std::string(5 << 20, 'x'));
+    fs::last_write_time(folder, fs::last_write_time(folder) - std::chrono::hours(1));
+  }
+  ::setenv("FRAGLAB_CACHE_SIZE", "4M", 1);
+  std::optional<CacheLock> run(std::in_place);
+  Build("stock");
+  EXPECT_TRUE(fs::exists(old));
+  run.reset();
+  EXPECT_FALSE(fs::exists(old));
+  EXPECT_TRUE(fs::exists(foreign) && fs::exists(kernel.vmlinux));
+}
+
+TEST_F(Cache, SourcesThatOutgrowTheLimitGoWithTheirWorkspaces) {
+  Put("linux/large", std::string(3 << 20, 'x'));
+  Build("stock");
+  fs::remove(At("linux/large"));
+  ::setenv("FRAGLAB_CACHE_SIZE", "2M", 1);
+  Build("stock");
+  EXPECT_FALSE(CacheUsage().contains("sources") || CacheUsage().contains("workspaces"));
+  EXPECT_EQ(Vmlinux("patched"), kPatched);
+}
+
+TEST_F(Cache, TheMeterCountsTheObjectsThatAChangeReaches) {
+  Put("linux/.build/include/config/OLD", "");
+  for (const std::string name : {"a", "b", "c", "d"}) {
+    Put("linux/.build/." + name + ".o.cmd", "  ../include/all.h \\\n");
+  }
+  Put("linux/.build/.e.o.cmd", "  ../include/other.h \\\n");
+  Put("start", "");
+  fs::last_write_time(At("linux/include/all.h"),
+                      fs::last_write_time(At("start")) + std::chrono::hours(1));
+  Put("log", "  CALL    x.sh\n  CC [M]  net/a.o\n  CC      /tools/objtool/check.o\n");
+  EXPECT_EQ(BuildMeter(At("linux"), At("start"), At("log"))(), 0.25);
+  EXPECT_EQ(Outlook(0.25, Seconds(60)), "25%, about 3 min left");
+  EXPECT_EQ(Outlook(0, Seconds(60)), "");
 }
 
 TEST_F(Cache, CleanWaitsForARunAndThenFreesEverything) {

@@ -46,6 +46,43 @@ TEST_F(OwnTree, ABaselineIsStockAndTheDirtyTreeIsPatched) {
   EXPECT_EQ(TakeWork(), "");
 }
 
+TEST_F(OwnTree, ARefIsBuiltAsItWasCommitted) {
+  const std::string folder = request_.source = At("me@home");
+  fs::rename(At("linux"), folder);
+  Commit();
+  Put(folder + "/core.c", "later\n");
+  Commit();
+  Put(folder + "/core.c", "dirty\n");
+  const std::string first = Git({"rev-parse", "HEAD~"});
+
+  request_.source = folder + "@HEAD@{1}";
+  EXPECT_EQ(Vmlinux("patched"), kPatched);
+  EXPECT_EQ(Build("patched").source + "\n", folder + "@" + first);
+  request_.source = folder + "@HEAD";
+  request_.baseline = "HEAD~";
+  EXPECT_EQ(Vmlinux("stock"), kStock);
+  EXPECT_THAT(Vmlinux("patched"), testing::StartsWith("later\n"));
+  request_.source = folder + "@v9";
+  EXPECT_THAT(Failure(), HasSubstr("has no commit 'v9'"));
+}
+
+TEST_F(OwnTree, LlvmAndCcReachMakeAndTheKey) {
+  for (const std::string tool : {"clang", "ld.lld"}) {
+    Put("llvm/" + tool, "#!/bin/sh\necho " + tool + " 99\n");
+    fs::permissions(At("llvm/" + tool), fs::perms::owner_all);
+  }
+  const auto tools = [&] { return ReadFile(Build("stock").overlay / "tools"); };
+  EXPECT_EQ(tools(), ",ccache gcc\n");
+  ::setenv("CC", "ccache gcc -O1", 1);
+  EXPECT_EQ(tools(), ",ccache gcc -O1\n");
+  ::unsetenv("CC");
+  const std::string llvm = At("llvm/");
+  ::setenv("LLVM", llvm.c_str(), 1);
+  EXPECT_EQ(tools(), llvm + ",ccache " + llvm + "clang\n");
+  EXPECT_EQ(Build("stock").toolchain.linker, "ld.lld 99");
+  EXPECT_THAT(Build("stock").toolchain.Settings(), testing::ElementsAre("LLVM=" + llvm));
+}
+
 TEST_F(OwnTree, ABaselineThatCannotBeFound) {
   request_.baseline = "--all";
   EXPECT_THAT(Failure(), HasSubstr("is not a git work tree"));

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/wait.h>
 
 #include <algorithm>
@@ -37,6 +38,7 @@ modules:
 > $(if $M,! grep -H error: $M/module/test.c && cat $M/module/test.c $O/fix.o > $M/test.out)
 modules_install:
 > mkdir -p $(INSTALL_MOD_PATH)/lib/modules/6.12.0
+> echo '$(LLVM),$(CC)' > $(INSTALL_MOD_PATH)/tools
 > cp $(if $M,$M/test.out,$O/rxe.o) $(INSTALL_MOD_PATH)/lib/modules/6.12.0
 > ln -sfn $(CURDIR) $(INSTALL_MOD_PATH)/lib/modules/6.12.0/build
 )";
@@ -45,6 +47,9 @@ modules_install:
 
 ToyKernel::ToyKernel() {
   ::setenv("XDG_CACHE_HOME", At("cache").c_str(), 1);
+  for (const char* name : {"CC", "LLVM", "FRAGLAB_CACHE_SIZE"}) {
+    ::unsetenv(name);
+  }
   request_ = {.source = At("linux"), .data_dir = At("data")};
 
   Put("linux/Makefile", "ROOT = " + root_.path().string() + kMakefile);
@@ -60,6 +65,8 @@ ToyKernel::ToyKernel() {
   Put("linux/tools/testing/selftests/Makefile", "install:\n\tcp -r $(TARGETS) $(INSTALL_PATH)\n");
 
   Put("data/qemu/guest.config", "# A comment.\nCONFIG_NET=y\n# CONFIG_VT is not set\n");
+  Put("data/scripts/packages", "#!/bin/sh\nexec dirname \"$0\"\n");
+  fs::permissions(At("data/scripts/packages"), fs::perms::owner_all);
   Put("data/Kbuild", "");
   Put("data/module/test.c", "module\n");
   Put("data/kunit/suite.c", "");

@@ -25,7 +25,7 @@ class Trials : public testing::Test {
     guests_.Add(Role::kClient, client_);
     clock_.on_tick = [&](Seconds passed) {
       if (resumed_ && client_.plugged && !stuck_(clock_.Now().count() - *resumed_)) {
-        moved_ += static_cast<uint64_t>(passed.count() * (4 << 20));
+        moved_ += static_cast<uint64_t>(passed.count() * speed_ * (4 << 20));
       }
       client_.Settle();
       server_.Settle();
@@ -110,6 +110,7 @@ class Trials : public testing::Test {
   FakeGuest client_{"client", clock_, std::bind_front(&Trials::Answer, this)};
   Topology guests_{clock_};
   std::optional<double> resumed_;
+  double speed_ = 1;
   uint64_t moved_ = 0;
   bool spoke_ = false;
 };
@@ -171,6 +172,23 @@ TEST_F(Trials, AnOutageIsExcusedOnlyForAsLongAsItIsDeclared) {
   moved_ = 0;
   resumed_.reset();
   EXPECT_EQ(Play().outcome, Outcome::kStalled);
+}
+
+TEST_F(Trials, AWorkloadThatOutrunsItsFaultsDoesNotCount) {
+  speed_ = 1000;
+  Given({{"pressure.kind", "none"}});
+  scenario_.faults = LoadScenario("link-flap").faults;
+  scenario_.faults.at(0).early = false;
+  scenario_.faults.at(0).after = 0.4;
+  EXPECT_THAT(Play().reason, HasSubstr("ended before the first fault"));
+}
+
+TEST_F(Trials, TheCableIsPulledInMidWriteHoweverFastTheHost) {
+  speed_ = 1000;
+  Given({{"pressure.kind", "none"}});
+  scenario_.faults = LoadScenario("link-flap").faults;
+  EXPECT_EQ(Play().outcome, Outcome::kClean);
+  EXPECT_GT(clock_.Now().count(), 4);
 }
 
 TEST_F(Trials, PressureThatNoDataMetIsNotExercised) {

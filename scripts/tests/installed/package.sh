@@ -28,7 +28,7 @@ test_the_stranger_is_not_root_and_has_no_checkout() {
 test_the_deb_runs_the_main_job_while_read_only() {
 	dpkg-deb --field "$project"/build/fraglab_*.deb Depends >output
 	says qemu-system-x86
-	says linux-source-6.12
+	says gpgv
 	says libre2
 	dpkg-deb --extract "$project"/build/fraglab_*.deb root
 	chmod -R a-w root

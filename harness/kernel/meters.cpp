@@ -1,0 +1,56 @@
+#include "kernel/meters.h"
+
+#include <re2/re2.h>
+
+#include <algorithm>
+
+#include "kernel/tools.h"
+#include "util/paths.h"
+#include "util/text.h"
+
+namespace fraglab {
+namespace {
+
+// What the guests' config comes to.
+constexpr double kObjectsPerOption = 1.6;
+
+// Those that depend on a changed file, and those that new options bring. Kbuild notes what each
+// object depends on, and has a file for each option.
+double ObjectsToBuild(const fs::path& sources, const fs::path& start, bool cold) {
+  const auto newer = [&](const fs::path& folder, const char* names) {
+    return Capture(Tool({"find", folder, "-type", "f", "-name", names, "-newer", start, "-printf",
+                         "%P\n"}))
+        .out;
+  };
+  const fs::path objects = sources / kBuildDir;
+  const std::string options = newer(objects / "include/config", "[A-Z0-9]*");
+  const std::string stale =
+      cold ? ""
+           : Capture(Tool({"grep", "-rlF", "--file=-", "--include=.*.o.cmd", objects}),
+                     newer(sources, "*.[chS]"))
+                 .out;
+  return static_cast<double>(Lines(stale).size()) +
+         kObjectsPerOption * static_cast<double>(Lines(options).size());
+}
+
+}  // namespace
+
+Meter DiskMeter(uint64_t bytes) {
+  const auto room = [] { return static_cast<double>(fs::space(CacheDir()).available); };
+  return [room, bytes, before = room()] { return (before - room()) / static_cast<double>(bytes); };
+}
+
+Meter BuildMeter(const fs::path& sources, const fs::path& start, const fs::path& log) {
+  return [=, cold = !fs::exists(sources / kBuildDir), total = 0.0]() mutable {
+    static const RE2 compiled(R"(  (CC|AS) +(\[M\] +)?\w[\w/.-]*\.o)");
+    const std::string text = ReadFile(log);
+    const auto done = static_cast<double>(std::ranges::count_if(
+        Lines(text), [](std::string_view line) { return RE2::FullMatch(line, compiled); }));
+    if (done > 0 && total == 0) {
+      total = ObjectsToBuild(sources, start, cold);
+    }
+    return total > 0 ? done / total : 0;
+  };
+}
+
+}  // namespace fraglab
