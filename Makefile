@@ -7,7 +7,7 @@ SLOW_TESTS = scripts/tests/series.sh --real build/e2e/browser build/e2e/guests b
 FULL_TESTS = scripts/tests/series.sh --real=7.3 build/e2e-full build/e2e/mutants
 BASES = 6.12 7.3
 BASE = 7.3
-HOSTS = trixie+llvm sid
+HOSTS = trixie+llvm sid bookworm+deb
 PREFIX = /usr/local
 FUZZ_SECONDS = 600
 OUT = results/series-$(BASE)
@@ -25,17 +25,17 @@ define sanitized
 @cmake --build build/$(1) --target $(3)
 endef
 
-.PHONY: all run install deb static test-quick test test-full test-hosts test-slurm mutants fuzz bench lint check-patches export clean
+.PHONY: all run install deb static test-quick test-setup test test-full test-hosts test-slurm mutants fuzz bench lint check-patches export clean
 .NOTPARALLEL:
 
 all:
 	$(call build,build)
 
 # For example: make run ARGS='sparse-write --trials 1'
-# The source downloads while the harness compiles. fraglab itself reports any failure of that.
+# The source downloads while the harness compiles.
 run:
-	@scripts/setup run $(if $(LLVM),llvm)
-	$(if $(filter --kernel% --dry-run -h --help,$(ARGS)),,@scripts/source 6.12 >/dev/null 2>&1 &)
+	@scripts/setup run $(if $(filter-out -% %/,$(LLVM)),llvm)
+	$(if $(filter --kernel% --dry-run -h --help,$(ARGS)),,@env --default-signal=INT scripts/source 6.12 >/dev/null &)
 	$(call build,build)
 	build/fraglab run $(ARGS)
 
@@ -51,18 +51,22 @@ deb:
 # build/static/node/fraglab has write, verify, scan and doctor, and needs no other file.
 # For example: make static ARCH=arm64, which on x86-64 gives build/static-arm64/node/fraglab
 static:
-	scripts/static $(ARCH)
+	scripts/static $(if $(findstring command,$(origin ARCH)),$(ARCH))
 
 test-quick:
 	$(call build,unit,unit-tests e2e-cli)
 	@scripts/test build/tests/test-* $(QUICK_TESTS)
 
-test: deb static
+# First, so that a user without root is told one command.
+test-setup:
+	@scripts/setup test
+
+test: test-setup deb static
 	$(call build,test,e2e-cli e2e-browser e2e-guests e2e-doctor)
 	$(call sanitized,asan,address+undefined,unit-tests)
 	@scripts/test build/asan/tests/test-* $(QUICK_TESTS) $(SLOW_TESTS)
 
-test-full: deb static
+test-full: test-setup deb static
 	$(call build,test,e2e-cli e2e-browser e2e-guests e2e-doctor e2e-full e2e-mutants)
 	$(call sanitized,asan,address+undefined,unit-tests)
 	$(call sanitized,tsan,thread,test-campaign test-guest test-trial)

@@ -48,7 +48,7 @@ else()
   endforeach()
 endif()
 find_path(mustache_folder mustache.hpp PATH_SUFFIXES kainjow HINTS ${FRAGLAB_STATIC}/usr/include
-  REQUIRED)
+  NO_CACHE REQUIRED)
 include_directories(SYSTEM ${mustache_folder})
 # Not looked for, so that only the tests need them.
 set(gmock gmock_main gmock gtest)

@@ -102,6 +102,7 @@ watch_growth() {
 	local start=$SECONDS have
 	until read -rt 15 || (($? <= 128)); do
 		read -r have _ < <(du -sb "$1")
+		((have > 0)) || continue
 		echo "  $((100 * have / $2))% of $(($2 >> 20)) MiB, about" \
 			"$(((SECONDS - start) * ($2 - have) / have)) s left: downloading" >&2
 	done
@@ -112,6 +113,7 @@ fetch() (
 	local site wanted version path size hash file files=() total=0
 	[[ $2 == *-security ]] && site=${1/ARCHIVE/debian-security} || site=${1/ARCHIVE/debian}
 	find "$draft" -mindepth 1 -delete
+	rm -f "$cache/within-limit"
 	mkdir "$draft/debs"
 	get_keyring "$1"
 	get_index "$site" "$2" "$3"

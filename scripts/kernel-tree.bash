@@ -32,6 +32,7 @@ open_base() {
 	exec {use}>>"$cache/../../lock"
 	flock --shared "$use"
 	touch "$cache"
+	rm -f "$cache/../../within-limit"
 
 	key=$(stat -c '%s %Y' "$tarball")
 	[[ $(cat "$cache/key" 2>/dev/null) != "$key" ]] || return 0

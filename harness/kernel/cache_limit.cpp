@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <array>
+#include <limits>
 #include <memory>
 
 #include "kernel/cache.h"
@@ -18,6 +19,8 @@
 
 namespace fraglab {
 namespace {
+
+constexpr time_t kNever = std::numeric_limits<time_t>::max();
 
 struct Held {
   fs::path path;
@@ -73,24 +76,27 @@ void Discard(const std::vector<Held>& entries) {
 
 std::vector<Held> Excess(std::vector<Held> entries, uint64_t limit) {
   uint64_t total = Total(entries);
-  // The store of sources only grows, and every run uses it. It would crowd out all else.
-  std::ranges::stable_sort(entries, {}, [&](const Held& entry) {
-    return entry.kind == "sources" && entry.bytes > limit / 2 ? 0 : entry.used;
-  });
-  std::vector<Held> excess;
-  bool store_goes = false;
-  for (const Held& entry : entries) {
-    if (total > limit && entry.bytes > 0) {
-      total -= entry.bytes;
-      excess.push_back(entry);
-      store_goes |= entry.kind == "sources";
+  const auto store = std::ranges::find(entries, "sources", &Held::kind);
+  // The store only grows, and every run uses it. It would crowd out all else.
+  const bool crowded = total > limit && store != entries.end() && store->bytes > limit / 2;
+  const time_t store_used = crowded ? 0 : store != entries.end() ? store->used : kNever;
+  for (Held& entry : entries) {
+    if (entry.kind == "sources" || entry.kind == "workspaces") {
+      entry.used = std::min(entry.used, store_used);
+    } else if (entry.kind == "bisect") {
+      entry.used = kNever;  // its reports cannot be built again
     }
   }
-  // Workspaces name its trees, and so go before it.
-  if (store_goes) {
-    const auto is_workspace = [](const Held& entry) { return entry.kind == "workspaces"; };
-    std::erase_if(excess, is_workspace);
-    std::ranges::copy_if(entries, std::inserter(excess, excess.begin()), is_workspace);
+  // Workspaces name the store's trees, and so go before it.
+  std::ranges::stable_sort(entries, {}, [](const Held& entry) {
+    return std::pair(entry.used, entry.kind == "sources");
+  });
+  std::vector<Held> excess;
+  for (const Held& entry : entries) {
+    if (entry.bytes > 0 && (total > limit || (crowded && entry.used == 0))) {
+      total -= entry.bytes;
+      excess.push_back(entry);
+    }
   }
   return excess;
 }

@@ -14,20 +14,21 @@ namespace {
 // What the guests' config comes to.
 constexpr double kObjectsPerOption = 1.6;
 
-// Those that depend on a changed file, and those that new options bring. Kbuild notes what each
-// object depends on, and has a file for each option.
+// Kbuild has a file for each option, and notes which files each object depends on.
 double ObjectsToBuild(const fs::path& sources, const fs::path& start, bool cold) {
-  const auto newer = [&](const fs::path& folder, const char* names) {
-    return Capture(Tool({"find", folder, "-type", "f", "-name", names, "-newer", start, "-printf",
-                         "%P\n"}))
-        .out;
+  const auto find = [&](const fs::path& folder, const char* names) {
+    Command command = Tool({"find", folder, "-type", "f", "-name", names, "-printf", "%P\n"});
+    if (!cold) {
+      command.argv.insert(command.argv.begin() + 2, {"-newer", start});
+    }
+    return Capture(command).out;
   };
   const fs::path objects = sources / kBuildDir;
-  const std::string options = newer(objects / "include/config", "[A-Z0-9]*");
+  const std::string options = find(objects / "include/config", "[A-Z0-9]*");
   const std::string stale =
       cold ? ""
            : Capture(Tool({"grep", "-rlF", "--file=-", "--include=.*.o.cmd", objects}),
-                     newer(sources, "*.[chS]"))
+                     find(sources, "*.[chS]"))
                  .out;
   return static_cast<double>(Lines(stale).size()) +
          kObjectsPerOption * static_cast<double>(Lines(options).size());
@@ -41,7 +42,7 @@ Meter DiskMeter(uint64_t bytes) {
 }
 
 Meter BuildMeter(const fs::path& sources, const fs::path& start, const fs::path& log) {
-  return [=, cold = !fs::exists(sources / kBuildDir), total = 0.0]() mutable {
+  return [=, cold = !fs::exists(sources / kBuildDir / "vmlinux"), total = 0.0]() mutable {
     static const RE2 compiled(R"(  (CC|AS) +(\[M\] +)?\w[\w/.-]*\.o)");
     const std::string text = ReadFile(log);
     const auto done = static_cast<double>(std::ranges::count_if(
@@ -49,7 +50,8 @@ Meter BuildMeter(const fs::path& sources, const fs::path& start, const fs::path&
     if (done > 0 && total == 0) {
       total = ObjectsToBuild(sources, start, cold);
     }
-    return total > 0 ? done / total : 0;
+    // Far past the estimate, none is better than a wrong one.
+    return done < 1.2 * total ? done / total : 0;
   };
 }
 

@@ -83,8 +83,9 @@ TestSources::TestSources(const fs::path& data_dir, std::vector<std::string> kern
       data_dir, {"libc6", "libc6-dev", "libibverbs-dev", "libibverbs1", "libnl-3-200",
                  "libnl-route-3-200", "librdmacm-dev", "librdmacm1", "linux-libc-dev"}));
   cc_ = GuestCompiler(cc, sysroot);
+  // Not their versions: a suite keeps its ABI, and shards may have fetched on different days.
   Hasher hasher;
-  hasher.AddTree(copy_.path()).Add(sysroot.filename().native());
+  hasher.AddTree(copy_.path());
   for (const std::string& script : kernel_selftests_) {
     hasher.Add(script);
   }

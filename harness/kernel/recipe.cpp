@@ -45,8 +45,9 @@ Recipe Rigged(const KernelRequest& request, const Store& store, const Source& so
                 .version = source.version,
                 .config = ConfigOf(request, source),
                 .tree = source.tree,
-                // Another tree's modules may need those that would be left out.
-                .all_modules = request.all_modules || !source.named || !request.kconfig.empty()};
+                // The user's code is all to be compiled.
+                .all_modules = request.all_modules || !source.named || !request.kconfig.empty() ||
+                               request.fix_series || request.against};
   if (recipe.kernel.rigged) {
     try {
       Apply(store, ReadSeries(request.data_dir / "patches" / source.base / kRigSeries), recipe);

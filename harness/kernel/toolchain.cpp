@@ -49,6 +49,11 @@ Toolchain Toolchain::FromEnvironment() {
   if (cc.empty()) {
     cc = {UsualCompiler(llvm)};
   }
+  for (const char* tool : {"llvm-ar", "llvm-nm", "llvm-objcopy", "llvm-strip"}) {
+    if (!llvm.empty()) {
+      VersionOf({LlvmTool(llvm, tool)});
+    }
+  }
   return {llvm, fmt::to_string(fmt::join(cc, " ")), VersionOf(cc),
           VersionOf({llvm.empty() ? "ld" : LlvmTool(llvm, "ld.lld")})};
 }

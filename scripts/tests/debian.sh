@@ -114,7 +114,9 @@ test_without_the_snapshots_the_current_source_serves_and_that_is_said() {
 	says 'name a source with --kernel'
 	add_source mirror/debian-security 6.12.999-1
 	exits 0 scripts/source 6.12
-	says 'taking linux-source-6.12_6.12.999-1.deb in its place'
+	rm -r mirror
+	exits 0 scripts/source 6.12
+	says 'taking linux-source-6.12_6.12.999-1.tar.xz for'
 	[[ $(cat "$(scripts/source 6.12)") == 6.12.999-1 ]]
 }
 

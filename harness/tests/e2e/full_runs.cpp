@@ -69,6 +69,9 @@ TEST_F(Full, VerdictsHoldOnAMuchFasterHost) {
     EXPECT_EQ(RunFraglab(arguments), 0) << Printed();
     EXPECT_THAT(Verdicts(), testing::Each("fixed"));
   }
+  // And a twentieth of the data is sent in a twentieth of the time.
+  EXPECT_EQ(RunFraglab({"link-flap", "--trials", "1", "--set", "workload.size=10M"}), 0)
+      << Printed();
 }
 
 TEST_F(Full, TheKernelsOwnTestsPassWithAndWithoutTheSeries) {

@@ -240,6 +240,7 @@ TEST_F(Cache, SourcesThatOutgrowTheLimitGoWithTheirWorkspaces) {
 
 TEST_F(Cache, TheMeterCountsTheObjectsThatAChangeReaches) {
   Put("linux/.build/include/config/OLD", "");
+  Put("linux/.build/vmlinux", "");
   for (const std::string name : {"a", "b", "c", "d"}) {
     Put("linux/.build/." + name + ".o.cmd", "  ../include/all.h \\\n");
   }

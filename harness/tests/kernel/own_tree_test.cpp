@@ -67,7 +67,8 @@ TEST_F(OwnTree, ARefIsBuiltAsItWasCommitted) {
 }
 
 TEST_F(OwnTree, LlvmAndCcReachMakeAndTheKey) {
-  for (const std::string tool : {"clang", "ld.lld"}) {
+  for (const std::string tool :
+       {"clang", "ld.lld", "llvm-ar", "llvm-nm", "llvm-objcopy", "llvm-strip"}) {
     Put("llvm/" + tool, "#!/bin/sh\necho " + tool + " 99\n");
     fs::permissions(At("llvm/" + tool), fs::perms::owner_all);
   }
