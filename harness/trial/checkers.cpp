@@ -172,16 +172,6 @@ Texts EarlyStall(const Case& c) {
             "the stall came before the pressure");
 }
 
-// On a fast host the workload can be over before a fault's time has come.
-Texts LateFaults(const Case& c) {
-  const auto ended = EventsOf<event::Ended>(c.events);
-  const auto injected = EventsOf<event::Injected>(c.events);
-  const bool planned = std::ranges::any_of(
-      c.scenario.faults, [](const Fault& fault) { return !fault.kind->follows_workload; });
-  return If(planned && !ended.empty() && (injected.empty() || injected[0].first > ended[0].first),
-            "the workload ended before the first fault; make that one early");
-}
-
 // Some evidence is asked of every trial. The rest is what it takes to call one clean.
 enum class Applies { kAlways, kUnlessAborted, kAsEvidence, kIfNothingFailed };
 
@@ -209,7 +199,6 @@ constexpr std::array kCheckers = {
     Checker{"counter", kNotExercised, StillCounters, Applies::kAsEvidence},
     Checker{"late-link", kNotExercised, PunctualLink, Applies::kUnlessAborted},
     Checker{"early-stall", kNotExercised, EarlyStall, Applies::kUnlessAborted},
-    Checker{"late-fault", kNotExercised, LateFaults, Applies::kIfNothingFailed},
     Checker{"pressure", kNotExercised, UnmetPressure, Applies::kIfNothingFailed},
     Checker{"traffic", kNotExercised, QuietLink, Applies::kIfNothingFailed},
     Checker{"no-failed-allocation", kNotExercised, UnprovokedFailure, Applies::kAsEvidence},

@@ -120,6 +120,10 @@ class Schedule {
       if (fault == waiting_.end()) {
         return waiting_.empty();
       }
+      if (running_.Done() && trial_.log.Count<event::Injected>() == 0) {
+        trial_.log.Add("",
+                       event::Unmet{"the workload ended before the first fault: make it early"});
+      }
       under_way_ = Inject(trial_, *fault);
       progress_.Excuse(Seconds(fault->outage));
       waiting_.erase(fault);

@@ -71,7 +71,7 @@ TEST(Plan, BuildsAndFetchesWhatItsScenariosLoad) {
     EXPECT_TRUE(Load(head + key).Request(0).all_modules) << key;
   }
   EXPECT_TRUE(Load("scenarios = 'link-flap'").Request(0).all_modules);
-  EXPECT_THAT(Load(head + "workload.kind = 'fio'").Machines(0).extra_roots, ElementsAre("fio"));
+  EXPECT_THAT(Load("scenarios = 'fio-verify'").Machines(0).extra_roots, ElementsAre("fio"));
 }
 
 TEST(Plan, RefusalsNameTheCause) {

@@ -18,7 +18,7 @@ RootSpec Load(std::string_view text) {
 
 TEST(RootSpec, TheProjectsOwnLoads) {
   const RootSpec spec = LoadRootSpec(DataDir() / "qemu/root.toml");
-  EXPECT_THAT(spec.packages, Contains("libstdc++6"));
+  EXPECT_THAT(spec.packages, Contains("libc6"));
   EXPECT_THAT(spec.programs, Contains("/usr/sbin/opensm"));
   EXPECT_THAT(spec.files, Contains("/etc/netconfig"));
   EXPECT_THAT(spec.folders, Contains("/proc"));
