@@ -50,8 +50,7 @@ Meter BuildMeter(const fs::path& sources, const fs::path& start, const fs::path&
     if (done > 0 && total == 0) {
       total = ObjectsToBuild(sources, start, cold);
     }
-    // Far past the estimate, none is better than a wrong one.
-    return done < 1.2 * total ? done / total : 0;
+    return total > 0 ? done / total : 0;
   };
 }
 

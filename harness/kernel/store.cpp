@@ -91,12 +91,7 @@ TreeId Store::Import(const WorkTree& work) const {
   // One reads every folder, and the other the times of every file.
   auto added = std::async(std::launch::async, [&] { return Check(Git(list, work)); });
   const std::string paths = Check(Git({"diff-files", "-z", "--name-only"}, work)) + added.get();
-  // A whole tree goes into one pack, which is quicker than a file for each of its files.
-  const std::string threshold = fs::exists(work.index) ? "512m" : "0";
-  Check(Git({"-c", "core.bigFileThreshold=" + threshold, "update-index", "--add", "--remove",
-             "--replace", "-z", "--stdin"},
-            work),
-        paths);
+  Check(Git({"update-index", "--add", "--remove", "--replace", "-z", "--stdin"}, work), paths);
   return TreeId(Trim(Check(Git({"write-tree"}, work))));
 }
 

@@ -51,9 +51,9 @@ std::string Outlook(double done, Seconds elapsed) {
   if (!(done >= 0.01)) {
     return "";
   }
-  // Totals are estimates too.
+  // Totals are estimates too, and far past one nothing is known.
   if (done >= 0.99) {
-    return "nearly done";
+    return done < 1.2 ? "nearly done" : "";
   }
   const double left = elapsed.count() * (1 - done) / done;
   return fmt::format("{:.0f}%, about {} left", 100 * done,
@@ -65,6 +65,7 @@ Step::Step(const std::string& title, const Meter& meter) {
   Say(title);
   ticker_ = std::jthread([title, meter](const std::stop_token& stop) {
     const Stopwatch running;
+    double done = 0;
     Seconds preparing(0);  // until the meter began to move
     std::mutex mutex;
     std::condition_variable_any wake;
@@ -74,7 +75,7 @@ Step::Step(const std::string& title, const Meter& meter) {
                           [&] { return stop.stop_requested(); })) {
       std::string outlook;
       try {
-        const double done = meter ? meter() : 0;
+        done = std::max(done, meter ? meter() : 0);
         preparing = done > 0 ? preparing : running.Elapsed();
         outlook = Outlook(done, running.Elapsed() - preparing);
       } catch (const std::exception& error) {
