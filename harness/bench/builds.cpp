@@ -80,9 +80,10 @@ void MeasureEditLoop() {
   const KernelRequest both{.source = tree, .variants = {"stock", "patched"}};
   // The tree's own objects come from ccache, and its make keeps the same compiler command.
   fs::create_directory(tree / kBuildDir);
-  fs::copy_file(BuildKernels(both).at(0).vmlinux.parent_path() / "config",
-                tree / kBuildDir / ".config");
-  const Kbuild own(tree, results.path() / "make.log", "the tree");
+  const Kernel built = BuildKernels(both).at(0);
+  fs::copy_file(built.vmlinux.parent_path() / "config", tree / kBuildDir / ".config");
+  const Kbuild own(tree, results.path() / "make.log", "the tree",
+                   {"CC=ccache " + built.toolchain.cc, "LLVM=" + built.toolchain.llvm});
   own.Make({"vmlinux", "modules"});
 
   std::map<std::string, std::vector<double>> figures;
