@@ -4,6 +4,7 @@
 #include <re2/re2.h>
 #include <x86intrin.h>
 
+#include <algorithm>
 #include <thread>
 
 #include "util/clock.h"
@@ -21,6 +22,15 @@ constexpr const char* kEmulatedCpu = "qemu64";
 #endif
 // For KASAN's shadow and red zones, and the tables of lockdep and kmemleak.
 constexpr uint64_t kDebugMegabytes = 256;
+
+// The initramfs is unpacked into a tmpfs, which may take half of the memory that the archive and
+// the kernel leave. With less, the guest boots with only some of its files.
+uint64_t Megabytes(const GuestSpec& spec) {
+  constexpr uint64_t kForTheKernel = 32 << 20;
+  const fs::path& archive = spec.machine.initramfs;
+  const uint64_t to_boot = archive.empty() ? 0 : 3 * fs::file_size(archive) + kForTheKernel;
+  return (std::max(spec.memory, to_boot) >> 20) + (spec.machine.debug ? kDebugMegabytes : 0);
+}
 
 // A comma inside a QEMU option's value is written twice.
 std::string Escaped(const fs::path& path) {
@@ -88,7 +98,7 @@ std::vector<std::string> QemuCommand(const GuestSpec& spec) {
   add("-accel", machine.accelerator);
   add("-cpu", machine.accelerator == "kvm" ? "host" : kEmulatedCpu);
   add("-smp", std::to_string(machine.cpus));
-  add("-m", fmt::format("{}M", (spec.memory >> 20) + (machine.debug ? kDebugMegabytes : 0)));
+  add("-m", fmt::format("{}M", Megabytes(spec)));
   if (machine.icount) {
     add("-icount", "shift=0,sleep=off");
   }

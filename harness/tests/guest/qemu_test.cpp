@@ -25,6 +25,15 @@ TEST(Qemu, ACommaInAPathStartsNoOption) {
               HasSubstr("logfile=/x,,mux=on/log"));
 }
 
+TEST(Qemu, AGuestHasRoomToUnpackItsRoot) {
+  const TempDir dir;
+  const GuestSpec spec = {.name = "a", .machine = {.initramfs = dir.path() / "cpio"}};
+  WriteFile(spec.machine.initramfs, "");
+  EXPECT_THAT(ShellWords(QemuCommand(spec)), HasSubstr(" -m 256M "));
+  fs::resize_file(spec.machine.initramfs, 100 << 20);
+  EXPECT_THAT(ShellWords(QemuCommand(spec)), HasSubstr(" -m 332M "));
+}
+
 TEST(Qemu, AnswersThroughQmp) {
   const TempDir dir;
   const fs::path socket = dir.path() / "qmp";
