@@ -89,7 +89,8 @@ void PutBlock(char* out, const BlockHeader& header) {
 
 // What verification spends its time in. The header's constant fields are encoded once, and the
 // payload is compared as it is computed.
-#ifndef __SANITIZE_THREAD__  // its run-time starts after the clone is chosen
+// TSan's run-time starts after the clone is chosen.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 [[gnu::target_clones("avx2", "default")]]
 #endif
 size_t
