@@ -100,20 +100,21 @@ function(stage name level)
   endif()
 endfunction()
 
-stage(util 1 PkgConfig::fmt PkgConfig::libxxhash)
+# re2 is among the precompiled headers, so every stage needs its flags.
+stage(util 1 PkgConfig::fmt PkgConfig::libxxhash PkgConfig::re2)
 # It touches every byte of the workload, in an emulated guest.
 stage(integrity 2 util)
 set_source_files_properties(integrity/block.cpp PROPERTIES COMPILE_OPTIONS -O3)
 stage(scan 1 integrity)
-stage(evidence 1 util PkgConfig::re2)
+stage(evidence 1 util)
 stage(unpack 0 util PkgConfig::libarchive)
-stage(doctor 1 util PkgConfig::re2)
+stage(doctor 1 util)
 # Every line of a log passes through these.
 set_source_files_properties(doctor/lines.cpp doctor/log.cpp doctor/stack.cpp PROPERTIES
   COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 stage(intake 0 doctor unpack)
 target_link_libraries(test-doctor intake)
-stage(result 1 integrity PkgConfig::re2)
+stage(result 1 integrity)
 stage(ownership 0 result)
 stage(kernel 0 ownership unpack)
 stage(image 0 kernel PkgConfig::libarchive PkgConfig::tomlplusplus)
