@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <glob.h>
-#include <re2/re2.h>
 
 #include "agent/netlink.h"
 #include "util/files.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -55,7 +55,7 @@ std::string LinesMatching(const char* path, const RE2& pattern) {
   const std::string content = ContentOrNothing(path);
   std::string text;
   for (const std::string_view line : Lines(content)) {
-    text += RE2::PartialMatch(line, pattern) ? std::string(line) + "\n" : "";
+    text += PartialMatch(line, pattern) ? std::string(line) + "\n" : "";
   }
   return text;
 }

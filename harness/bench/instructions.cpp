@@ -1,7 +1,6 @@
 // Instructions for each datagram, counted with QEMU's -icount.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
 #include <numeric>
 
@@ -9,6 +8,7 @@
 #include "bench/measure.h"
 #include "bringup/link.h"
 #include "guest/qemu_guest.h"
+#include "util/regex.h"
 
 namespace fraglab {
 namespace {
@@ -95,7 +95,7 @@ double MeanPoll(const std::string& trace) {
   static const RE2 kPoll(
       R"((\d+): softirq_entry: .*\n.* (\d+): napi_poll: .* for device ib0 work 1 )");
   std::vector<double> ticks;
-  re2::StringPiece rest(trace);
+  re2::StringPiece rest = PieceOf(trace);
   for (int64_t from = 0, to = 0; RE2::FindAndConsume(&rest, kPoll, &from, &to);) {
     ticks.push_back(static_cast<double>(to - from));
   }

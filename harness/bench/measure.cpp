@@ -2,12 +2,12 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <fstream>
 
 #include "guest/machines.h"
+#include "util/regex.h"
 
 namespace fraglab {
 namespace {
@@ -17,7 +17,7 @@ uint64_t PeakMemory(pid_t pid) {
   std::string status;
   std::getline(std::ifstream(fmt::format("/proc/{}/status", pid)), status, '\0');
   uint64_t kilobytes = 0;
-  RE2::PartialMatch(status, R"(VmHWM:\s+(\d+))", &kilobytes);
+  PartialMatch(status, R"(VmHWM:\s+(\d+))", &kilobytes);
   uint64_t peak = kilobytes << 10;
   std::error_code gone;
   const auto program = [&](pid_t of) {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -67,7 +67,7 @@ std::vector<std::string> SettingsNotInForce(const Scenario& scenario, const Topo
   for (const auto& [option, asked] :
        {std::pair{"rsize", scenario.mount.rsize}, {"wsize", scenario.mount.wsize}}) {
     uint64_t size = 0;
-    RE2::PartialMatch(mount, fmt::format(R"(\b{}=(\d+))", option), &size);
+    PartialMatch(mount, fmt::format(R"(\b{}=(\d+))", option), &size);
     if (asked != 0 && !IsTakenAs(asked, size, scenario.mount.proto)) {
       note(option, size, asked);
     }

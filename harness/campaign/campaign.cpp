@@ -1,7 +1,6 @@
 #include "campaign/campaign.h"
 
 #include <fmt/chrono.h>
-#include <re2/re2.h>
 
 #include <random>
 
@@ -15,6 +14,7 @@
 #include "result/json.h"
 #include "util/interrupt.h"
 #include "util/progress.h"
+#include "util/regex.h"
 #include "util/text.h"
 #include "verdict/verdict.h"
 
@@ -26,7 +26,7 @@ Night NightOf(const Plan& plan, const Session& session) {
   for (const Experiment& experiment : plan.experiments) {
     night.rounds = std::max(night.rounds, experiment.rounds.least);
   }
-  Require(RE2::FullMatch(session.shard, R"((\d+)/(\d+))", &night.shard, &night.shards) &&
+  Require(FullMatch(session.shard, R"((\d+)/(\d+))", &night.shard, &night.shards) &&
               night.shard >= 1 && night.shard <= night.shards && night.shards <= kMostShards,
           fmt::format("--shard {}: write it as K/N, with K from 1 to N, and N at most {}",
                       session.shard, kMostShards));

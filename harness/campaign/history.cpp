@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/chrono.h>
-#include <re2/re2.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
@@ -13,6 +12,7 @@
 #include "report/index.h"
 #include "result/json.h"
 #include "util/progress.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -93,8 +93,7 @@ class Retention {
 
 // Somebody has set it aside: fraglab and scripts/slurm-nightly name a night by its time.
 bool IsACopy(const NightSummary& night, const std::map<std::string, size_t>& starts) {
-  return starts.at(night.started) > 1 &&
-         !RE2::FullMatch(night.folder, R"([\d-]{10}T\d{6}Z(-\d+)?)");
+  return starts.at(night.started) > 1 && !FullMatch(night.folder, R"([\d-]{10}T\d{6}Z(-\d+)?)");
 }
 
 void Prune(const fs::path& dir, size_t keep, std::vector<NightSummary>& nights) {

@@ -1,6 +1,6 @@
 #include "doctor/boot_order.h"
 
-#include <re2/re2.h>
+#include "util/regex.h"
 
 namespace fraglab::doctor {
 namespace {
@@ -28,7 +28,7 @@ bool BootOrder::Take(const Message& message, const std::string& squeezed) {
       R"(mount\.nfs4?(?:\[\d+\])?:|mounting\S+:/\S*failed|MountingNFSfile|mounttoNFSserver)");
   static const RE2 failed("(?i)unreachable|noroute|timedout|refused");
   std::string name;
-  if (std::string negation; RE2::PartialMatch(squeezed, link, &name, &negation)) {
+  if (std::string negation; PartialMatch(squeezed, link, &name, &negation)) {
     if (negation.empty() && mount_ && !found_) {
       const std::optional<double> gap = Gap(mount_->second, message.When());
       if (gap.value_or(0) >= 0 && gap.value_or(0) <= kLongestBoot) {
@@ -42,9 +42,9 @@ bool BootOrder::Take(const Message& message, const std::string& squeezed) {
     } else if (ready_link_.empty() || ready_link_ == name) {  // or else it is a spare
       waiting_link_ = name;
     }
-  } else if (RE2::PartialMatch(squeezed, mount) ||
+  } else if (PartialMatch(squeezed, mount) ||
              (!waiting_link_.empty() && squeezed.find("Failedtomount") != std::string::npos)) {
-    mount_failed_ = (mount_ && mount_failed_) || RE2::PartialMatch(squeezed, failed);
+    mount_failed_ = (mount_ && mount_failed_) || PartialMatch(squeezed, failed);
     if (!mount_ && (!waiting_link_.empty() || mount_failed_)) {
       mount_ = {message.text.substr(0, kLongestQuote), message.When()};
     }

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "doctor/checks.h"
 #include "util/process.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
@@ -146,7 +146,7 @@ void CheckErrorCounters(const Host& host, Findings& found) {
     // A few come with any boot or moved cable.
     const Severity severity = host.interval || count > 10 ? Severity::kWarning : Severity::kInfo;
     const std::string link = name.substr(0, name.rfind('.'));
-    if (std::string adapter, port; count > 0 && RE2::FullMatch(name, error, &adapter, &port)) {
+    if (std::string adapter, port; count > 0 && FullMatch(name, error, &adapter, &port)) {
       found.push_back({"port-errors", severity, "a port counts errors", host.Quote(name),
                        "If it grows, reseat or replace the cable. Discards mean congestion, and "
                        "retries a peer that does not answer. "
@@ -169,9 +169,9 @@ void CheckFirmware(const Host& host, Findings& found) {
   using Version = std::array<int, 3>;
   for (const auto& [name, adapter] : host.adapters) {
     Version has = {};
-    if ((!name.starts_with("mthca") && !RE2::PartialMatch(adapter.type, "MT23108|MT25208")) ||
-        !RE2::PartialMatch(adapter.firmware, R"(^(\d{1,4})\.(\d{1,4})\.(\d{1,4}))", &has[0],
-                           &has[1], &has[2]) ||
+    if ((!name.starts_with("mthca") && !PartialMatch(adapter.type, "MT23108|MT25208")) ||
+        !PartialMatch(adapter.firmware, R"(^(\d{1,4})\.(\d{1,4})\.(\d{1,4}))", &has[0], &has[1],
+                      &has[2]) ||
         (has[0] != 3 && has[0] != 4 && !adapter.type.starts_with("MT23108"))) {
       continue;
     }

@@ -1,6 +1,6 @@
 #include "doctor/excerpt.h"
 
-#include <re2/re2.h>
+#include "util/regex.h"
 
 namespace fraglab::doctor {
 namespace {
@@ -20,8 +20,8 @@ void Excerpt::AddEvent(Event kind, const Message& message) {
   static const RE2 phrase(
       R"((RNR_RETRY_EXC\w*|RNR retry counter exceeded|mount\.nfs4?: [A-Za-z ]{1,40}))");
   std::string text = message.text.substr(0, message.first_line);
-  if (!message.FromAProgram() || RE2::PartialMatch(text, speaker) ||
-      RE2::PartialMatch(message.text.substr(0, message.first_line), phrase, &text)) {
+  if (!message.FromAProgram() || PartialMatch(text, speaker) ||
+      PartialMatch(message.text.substr(0, message.first_line), phrase, &text)) {
     Keep(kind, LogLine(message.prefix, text));
   }
 }

@@ -1,8 +1,8 @@
 #include "doctor/lines.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
+
+#include "util/regex.h"
 
 namespace fraglab::doctor {
 namespace {
@@ -152,12 +152,12 @@ Stamp Message::When() const {
   static const RE2 of_day(R"((\d\d):(\d\d):(\d\d(?:\.\d+)?))");
   Stamp stamp;
   double seconds = 0;
-  if (RE2::PartialMatch(prefix, since_boot, &seconds)) {
+  if (PartialMatch(prefix, since_boot, &seconds)) {
     stamp.uptime = seconds;
-  } else if (RE2::PartialMatch(prefix, kmsg, &seconds)) {
+  } else if (PartialMatch(prefix, kmsg, &seconds)) {
     stamp.uptime = seconds / 1e6;
   }
-  if (int hours = 0, minutes = 0; RE2::PartialMatch(prefix, of_day, &hours, &minutes, &seconds)) {
+  if (int hours = 0, minutes = 0; PartialMatch(prefix, of_day, &hours, &minutes, &seconds)) {
     stamp.clock = 3600 * hours + 60 * minutes + seconds;
   }
   return stamp;

@@ -1,12 +1,12 @@
 #include "doctor/log.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <charconv>
 #include <utility>
 
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
@@ -158,7 +158,7 @@ bool LogReader::TakeHeader(const Message& message, const std::string& squeezed) 
         "pageallocationstall|invokedoom-killer|WARNING:(?:CPU|at|\\S+:\\d)|blockedformore|"
         "softlockup"
         "|detectedstall|generalprotectionfault|unreferencedobject|BUG:(?:unable|kernel|KASAN)");
-    if (!RE2::PartialMatch(text, other)) {
+    if (!PartialMatch(text, other)) {
       return false;
     }
     EndTrace();

@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include <sstream>
 
 #include "util/process.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
@@ -17,7 +17,7 @@ std::string Unescaped(std::string_view path) {
   static const RE2 escape(R"(^\\([0-3][0-7][0-7]))");
   std::string plain;
   for (std::string digits; !path.empty();) {
-    const bool escaped = RE2::PartialMatch(path, escape, &digits);
+    const bool escaped = PartialMatch(path, escape, &digits);
     plain += escaped ? static_cast<char>(Number(digits, 8)) : path[0];
     path.remove_prefix(escaped ? 4 : 1);
   }

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <bit>
@@ -7,6 +6,7 @@
 #include "doctor/merge.h"
 #include "doctor/snapshot.h"
 #include "doctor/tables.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
@@ -44,7 +44,7 @@ void ReadAdapterFile(const std::string& name, const std::string& file, const std
   host.known.insert(Topic::kPorts);
   int number = 0;
   std::string attribute;
-  if (!RE2::FullMatch(file, R"(ports/(\d{1,3})/(?:\w*counters/)?(.*))", &number, &attribute)) {
+  if (!FullMatch(file, R"(ports/(\d{1,3})/(?:\w*counters/)?(.*))", &number, &attribute)) {
     if (file == "fw_ver") {
       adapter.firmware = value;
     } else if (file == "hca_type") {
@@ -117,7 +117,7 @@ void ReadTableFile(const std::string& path, const std::string& content, Host& ho
         fmt::format("{} has a line of over {}", path, FormatSize(LineSplitter::kLongestLine)));
   }
   // These always have rows. Others may have only a heading.
-  if (!known && !content.empty() && RE2::FullMatch(path, "proc/(buddyinfo|mounts|net/snmp)")) {
+  if (!known && !content.empty() && FullMatch(path, "proc/(buddyinfo|mounts|net/snmp)")) {
     host.unread.push_back(path + " was not read: it is not as the kernel writes it");
   }
   if (path.ends_with("exports")) {
@@ -150,7 +150,7 @@ void ReadOneFile(const Files& files, const std::string& path, const std::string&
                  Host& host) {
   static const RE2 in_class("sys/class/(net|infiniband)/([^/]+)/(.+)");
   const std::string value(Trim(std::string_view(content).substr(0, 4096)));
-  if (std::string kind, name, file; RE2::FullMatch(path, in_class, &kind, &name, &file)) {
+  if (std::string kind, name, file; FullMatch(path, in_class, &kind, &name, &file)) {
     (kind == "net" ? ReadLinkFile : ReadAdapterFile)(name, file, value, host);
   } else if (path.starts_with("sys/bus/pci/")) {
     const fs::path device = fs::path(path).parent_path();
@@ -177,7 +177,7 @@ void ReadOneFile(const Files& files, const std::string& path, const std::string&
                                                    : 0);
   } else if (int kib = 0; path.ends_with("/osrelease")) {
     // As distributions name such kernels: 5.14.0-427.el9.aarch64+64k, 6.8.0-31-generic-64k.
-    RE2::PartialMatch(value, "[+-](16|64)k$", &kib);
+    PartialMatch(value, "[+-](16|64)k$", &kib);
     host.NotePageSize(int64_t{kib} << 10);
   } else if (path == kUnread) {
     for (const std::string_view note : Lines(content)) {
@@ -197,7 +197,7 @@ void ReadLogs(const Snapshot& snapshot, Host& host) {
     std::string log = path;
     std::string number;
     std::string rest;
-    RE2::FullMatch(path, rotated, &log, &number, &rest);
+    FullMatch(path, rotated, &log, &number, &rest);
     logs[log][{number.empty() ? 1 : -Number(number), rest.empty(), path}] = &facts;
   }
   for (const auto& [name, parts] : logs) {

@@ -1,8 +1,7 @@
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "doctor/tables.h"
+#include "util/regex.h"
 
 namespace fraglab::doctor {
 namespace {
@@ -16,15 +15,15 @@ bool ReadIbstat(const Text& text, Host& host) {
   const size_t before = host.ports.size();
   for (const Line& line : text) {
     std::string number;
-    if (RE2::FullMatch(line.text, title, &adapter, &number)) {
+    if (FullMatch(line.text, title, &adapter, &number)) {
       host.adapters.try_emplace(adapter);
     }
     if (adapter.empty()) {
       continue;
     }
-    if (!number.empty() || RE2::FullMatch(line.text, port, &number)) {
+    if (!number.empty() || FullMatch(line.text, port, &number)) {
       host.ports.push_back({adapter, static_cast<int>(Number(number))});
-    } else if (std::string name, value; RE2::FullMatch(line.text, field, &name, &value)) {
+    } else if (std::string name, value; FullMatch(line.text, field, &name, &value)) {
       name = Lower(name);
       Port unnamed;
       Port& last = host.ports.size() > before ? host.ports.back() : unnamed;
@@ -59,17 +58,17 @@ bool ReadLinks(const Text& text, Host& host) {
     const std::vector<std::string>& words = line.words;
     std::string name;
     std::string flags;
-    if (int mtu = 0; RE2::FullMatch(line.text, title, &name, &flags, &mtu)) {
+    if (int mtu = 0; FullMatch(line.text, title, &name, &flags, &mtu)) {
       link = &host.links[name];
       link->mtu = mtu;
-      link->up = RE2::PartialMatch(flags, R"(\bUP\b)");
+      link->up = PartialMatch(flags, R"(\bUP\b)");
       link->loopback = flags.starts_with("LOOPBACK");
       link->carrier = !flags.starts_with("NO-CARRIER");
       // For want of its next line, which grep or `ip -o` may have taken.
       link->ipoib =
           name.starts_with("ib") || line.text.find("link/infiniband") != std::string::npos;
       host.known.insert(Topic::kLinks);
-    } else if (RE2::FullMatch(line.text, features, &name)) {
+    } else if (FullMatch(line.text, features, &name)) {
       link = &host.links[name];
     } else if (link == nullptr || words.size() < 2) {
       continue;
@@ -81,7 +80,7 @@ bool ReadLinks(const Text& text, Host& host) {
     } else if (words[0] == "tx-checksumming:") {
       link->checksum = words[1] == "on";
     } else {
-      RE2::PartialMatch(line.text, mode, &link->mode);
+      PartialMatch(line.text, mode, &link->mode);
     }
   }
   return link != nullptr;
@@ -94,14 +93,14 @@ bool ReadIfconfig(const Text& text, Host& host) {
   static const RE2 address(R"((?:encap:(?:InfiniBand|UNSPEC) +HWaddr|^infiniband) (\S+))");
   NetLink* link = nullptr;
   for (const Line& line : text) {
-    if (std::string name; RE2::FullMatch(line.text, title, &name)) {
+    if (std::string name; FullMatch(line.text, title, &name)) {
       link = &host.links[name];
       link->loopback = name == "lo";
       host.known.insert(Topic::kLinks);
     }
     if (link != nullptr) {
-      RE2::PartialMatch(line.text, mtu, &link->mtu);
-      if (RE2::PartialMatch(line.text, address)) {
+      PartialMatch(line.text, mtu, &link->mtu);
+      if (PartialMatch(line.text, address)) {
         link->ipoib = link->from_ifconfig = true;
       }
     }
@@ -120,8 +119,8 @@ bool ReadNeighbours(const Text& text, Host& host) {
     std::string type;
     std::string state;
     std::string link;
-    if (RE2::FullMatch(line.text, arp, &address, &type, &state, &link) ||
-        RE2::FullMatch(line.text, listed, &address, &link, &state) ||
+    if (FullMatch(line.text, arp, &address, &type, &state, &link) ||
+        FullMatch(line.text, listed, &address, &link, &state) ||
         line.text.starts_with("IP address  ")) {
       any = true;
       host.known.insert(Topic::kNeighbours);

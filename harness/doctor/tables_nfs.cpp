@@ -1,9 +1,8 @@
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <sstream>
 
 #include "doctor/tables.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
@@ -38,8 +37,8 @@ bool ReadMount(const Line& line, Host& host) {
   std::string options;
   std::string pass;
   if (line.words.size() < 4 ||
-      (!RE2::FullMatch(line.text, listed, &mount.source, &mount.target, &type, &options) &&
-       !RE2::FullMatch(line.text, table, &mount.source, &mount.target, &type, &options, &pass))) {
+      (!FullMatch(line.text, listed, &mount.source, &mount.target, &type, &options) &&
+       !FullMatch(line.text, table, &mount.source, &mount.target, &type, &options, &pass))) {
     if (line.words.size() > 3 && line.words[0][0] != '#' && line.words[1][0] == '/' &&
         (line.words[2] == "nfs" || line.words[2] == "nfs4") && host.unread.size() < 100) {
       host.unread.push_back("the line that mounts " + line.words[1] + " was not understood");
@@ -71,7 +70,7 @@ bool ReadExport(const Line& line, const std::string& path, Host& host) {
   const std::string quote =
       WithoutComment(path.empty() ? line.text : path + " " + line.text).substr(0, kLongestExport);
   std::string source = path;
-  if (path.empty() && !RE2::PartialMatch(line.text, "^\"([^\"]*)\"", &source)) {
+  if (path.empty() && !PartialMatch(line.text, "^\"([^\"]*)\"", &source)) {
     source = line.words[0];
   }
   std::string defaults;
@@ -85,7 +84,7 @@ bool ReadExport(const Line& line, const std::string& path, Host& host) {
     if (word.starts_with('-') && &word != line.words.data()) {
       defaults = word.substr(1);
     } else if (word != source &&
-               (RE2::FullMatch(word, client, &share.target, &options) || !defaults.empty())) {
+               (FullMatch(word, client, &share.target, &options) || !defaults.empty())) {
       share.target = share.target.empty() && options.empty() ? word : share.target;
       share.options = Options(std::string(defaults).append(",").append(options));
       const auto has = [&](const char* name) { return share.Has(name); };
@@ -120,8 +119,8 @@ bool ReadMountstats(const Text& text, Host& host) {
   Share mount;
   for (const Line& line : text) {
     const std::vector<std::string>& words = line.words;
-    if (std::string type; words[0] == "device" &&
-                          RE2::FullMatch(line.text, device, &mount.source, &mount.target, &type)) {
+    if (std::string type;
+        words[0] == "device" && FullMatch(line.text, device, &mount.source, &mount.target, &type)) {
       any = true;
       host.known.insert(Topic::kNfsClient);
       mount.target = type == "nfs" || type == "nfs4" ? mount.target : "";
@@ -129,7 +128,7 @@ bool ReadMountstats(const Text& text, Host& host) {
       host.AddMount({mount.source, mount.target, Options(words[1]),
                      mount.source + " " + mount.target + " " + words[1]});
     } else if (!mount.target.empty() && (words.size() == 9 || words.size() == 10) &&
-               RE2::FullMatch(words[0], "[A-Z_]+:")) {
+               FullMatch(words[0], "[A-Z_]+:")) {
       host.Add(mount.target + ".calls", Number(words[1]));
       host.Add(mount.target + ".retransmissions",
                std::max<int64_t>(Number(words[2]) - Number(words[1]), 0));
@@ -147,7 +146,7 @@ bool ReadRpcStatistics(const Text& text, Host& host) {
   for (const Line& line : text) {
     const std::vector<std::string>& words = line.words;
     pools = line.text.starts_with("# pool packets-arrived") || (pools && words.size() == 5);
-    if (!RE2::FullMatch(line.text, row)) {
+    if (!FullMatch(line.text, row)) {
       continue;
     }
     Topic topic = Topic::kNfsd;

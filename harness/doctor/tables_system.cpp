@@ -1,8 +1,7 @@
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "doctor/tables.h"
+#include "util/regex.h"
 
 namespace fraglab::doctor {
 namespace {
@@ -12,7 +11,7 @@ bool ReadBuddyinfo(const Text& text, Host& host) {
   static const RE2 zone(R"(Node +\d+, +zone +\w+(?: +\d+){9,20})");
   std::array<std::vector<uint64_t>, 2> blocks;
   for (const Line& line : text) {
-    if (line.words[0] == "Node" && line.words.size() > 9 && RE2::FullMatch(line.text, zone)) {
+    if (line.words[0] == "Node" && line.words.size() > 9 && FullMatch(line.text, zone)) {
       std::vector<uint64_t>& sums =
           blocks.at(line.words[3] == "Normal" || line.words[3] == "DMA32" ? 0 : 1);
       sums.resize(std::max(sums.size(), line.words.size() - 4));
@@ -37,14 +36,13 @@ bool ReadSnmp(const Text& text, Host& host) {
   bool any = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const std::vector<std::string>& names = text[i].words;
-    if (i + 1 < text.size() && names[0] == text[i + 1].words[0] &&
-        RE2::FullMatch(names[0], group)) {
+    if (i + 1 < text.size() && names[0] == text[i + 1].words[0] && FullMatch(names[0], group)) {
       const std::vector<std::string>& values = text[++i].words;
       for (size_t n = 1; n < std::min(names.size(), values.size()); ++n) {
         host.counters[names[0].substr(0, names[0].size() - 1) + names[n]] = Number(values[n]);
       }
       any = true;
-    } else if (names.size() <= 3 && RE2::FullMatch(text[i].text, single)) {
+    } else if (names.size() <= 3 && FullMatch(text[i].text, single)) {
       host.counters[names[0]] = Number(names[1]);
       any = true;
     }
@@ -60,7 +58,7 @@ bool ReadSysctls(const Text& text, Host& host) {
   static const RE2 setting(R"(((?:net|vm|sunrpc)\.[\w.-]+) *= *([^#;]*?) *(?:[#;].*)?)");
   bool any = false;
   for (const Line& line : text) {
-    if (std::string name, value; RE2::FullMatch(line.text, setting, &name, &value)) {
+    if (std::string name, value; FullMatch(line.text, setting, &name, &value)) {
       host.sysctls[name] = value;
       host.known.insert(Topic::kSysctls);
       any = true;
@@ -98,11 +96,11 @@ bool ReadModules(const Text& text, Host& host) {
     const std::vector<std::string>& words = line.words;
     if (line.text.starts_with("Module ") && line.text.ends_with("Used by")) {
       lsmod = true;
-    } else if (RE2::FullMatch(line.text, lsmod ? listed : loaded)) {
+    } else if (FullMatch(line.text, lsmod ? listed : loaded)) {
       host.modules.insert(words[0]);
       host.known.insert(Topic::kModules);
       any = true;
-    } else if (RE2::FullMatch(words[0], needs)) {
+    } else if (FullMatch(words[0], needs)) {
       std::vector<std::string>& order = host.module_needs[ModuleName(words[0])] = {};
       std::transform(words.rbegin(), words.rend() - 1, std::back_inserter(order), ModuleName);
       any = true;
@@ -120,9 +118,9 @@ bool ReadInterrupts(const Text& text, Host& host) {
       host.cpus = static_cast<int>(cpus);
       host.known.insert(Topic::kInterrupts);
     } else if (cpus > 0 && line.words.size() > cpus + 1 && line.words[0].ends_with(':') &&
-               RE2::PartialMatch(line.text, adapter)) {
+               PartialMatch(line.text, adapter)) {
       Interrupt interrupt{.line = line.words[0],
-                          .msi = !RE2::PartialMatch(line.text, "IO-APIC|XT-PIC|INTx")};
+                          .msi = !PartialMatch(line.text, "IO-APIC|XT-PIC|INTx")};
       for (size_t i = 1; i < line.words.size(); ++i) {
         if (i <= cpus) {
           interrupt.by_cpu.push_back(Number(line.words[i]));

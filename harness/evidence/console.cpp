@@ -4,6 +4,7 @@
 #include <span>
 
 #include "evidence/console_line.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -22,7 +23,7 @@ bool IsHungTask(std::string_view message) {
   static const RE2 title(R"(^(?:INFO: task .* blocked (?:in I/O wait )?for more than )"
                          R"(|Kernel panic - not syncing: hung_task: ))",
                          RE2::Latin1);
-  return RE2::PartialMatch(message, title);
+  return PartialMatch(message, title);
 }
 
 // The formats are those of 6.12 and 7.3, each beside the file that prints it.
@@ -52,7 +53,7 @@ bool IsTitle(std::string_view message) {
       // net/core/dev.c
       R"(|unregister_netdevice: waiting for \S+ to become free|.*: hw csum failure$))",
       RE2::Latin1);
-  return RE2::PartialMatch(message, title) || IsHungTask(message);
+  return PartialMatch(message, title) || IsHungTask(message);
 }
 
 // Whether `message`, which can begin a report, is here only the second heading of one.
@@ -61,7 +62,7 @@ bool IsSubtitle(std::string_view title, std::string_view message) {
       R"(^(?:BUG: (?:kernel NULL|unable to handle|.*stack guard page)|[Kk]ernel BUG at |PANIC: ))",
       RE2::Latin1);
   static const RE2 oops(R"(: [0-9a-f]{4} \[#\d+\])", RE2::Latin1);
-  return (RE2::PartialMatch(title, fault) && RE2::PartialMatch(message, oops)) ||
+  return (PartialMatch(title, fault) && PartialMatch(message, oops)) ||
          (title.starts_with("rcu: ") && message.starts_with("rcu: rcu_"));
 }
 
@@ -79,7 +80,7 @@ size_t PreambleLength(ConsoleLines before) {
   const auto back = [&](size_t lines) { return WithoutTimestamp(before[before.size() - lines]); };
   for (size_t length = 1; length <= std::min(before.size(), kMaxPreamble); ++length) {
     if (back(length).starts_with(kCutHere)) {
-      const bool caused = length < before.size() && RE2::PartialMatch(back(length + 1), cause);
+      const bool caused = length < before.size() && PartialMatch(back(length + 1), cause);
       return caused ? length + 1 : length;
     }
   }

@@ -1,10 +1,9 @@
 #include "evidence/guest_state.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "evidence/counters.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -15,7 +14,7 @@ TcpState BusiestConnection(const std::string& table) {
   static const RE2 row(R"(\d+: \S+ \S+ \w\w (\w+):\w+ (\w\w):(\w+) (\w+) )");
   constexpr int kProbeTimer = 4;
   TcpState busiest;
-  re2::StringPiece rest(table);
+  re2::StringPiece rest = PieceOf(table);
   uint64_t queued = 0;
   int timer = 0;
   uint64_t due = 0;
@@ -32,7 +31,7 @@ std::string FirstBlocked(const std::string& stacks) {
   static const RE2 task(R"(^\d+ \((.*)\)\n\[<\w+>\] (\w+))", RE2::Latin1);
   std::string name;
   std::string function;
-  return RE2::PartialMatch(stacks, task, &name, &function) ? name + " in " + function + "()" : "";
+  return PartialMatch(stacks, task, &name, &function) ? name + " in " + function + "()" : "";
 }
 
 }  // namespace
@@ -46,18 +45,18 @@ bool GuestState::HasBlock(int order) const {
 GuestState ParseGuestState(std::map<std::string, std::string> sections) {
   GuestState state{.free_blocks = ParseBuddyinfo(sections["free blocks"]),
                    .tcp = BusiestConnection(sections["TCP"]),
-                   .broken_qp = RE2::PartialMatch(sections["queue pairs"], "state (ERR|SQE)"),
+                   .broken_qp = PartialMatch(sections["queue pairs"], "state (ERR|SQE)"),
                    .blocked = FirstBlocked(sections["blocked tasks"])};
   for (const std::string kind : {"Dirty", "Writeback"}) {
     uint64_t kilobytes = 0;
-    RE2::PartialMatch(sections["memory"], kind + R"(: +(\d+))", &kilobytes);
+    PartialMatch(sections["memory"], kind + R"(: +(\d+))", &kilobytes);
     state.unwritten += kilobytes << 10;
   }
   const std::string& tasks = sections["RPC tasks"];
   uint64_t more = 0;
-  RE2::PartialMatch(tasks, R"(and (\d+) more lines)", &more);
+  PartialMatch(tasks, R"(and (\d+) more lines)", &more);
   state.rpcs = Lines(tasks).size() + more - (more > 0 ? 1 : 0);
-  RE2::PartialMatch(sections["links"], R"((?s).*/(\w+)/carrier: 0)", &state.dead_link);
+  PartialMatch(sections["links"], R"((?s).*/(\w+)/carrier: 0)", &state.dead_link);
   return state;
 }
 

@@ -1,7 +1,6 @@
 #include "evidence/ktap_line.h"
 
-#include <re2/re2.h>
-
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -19,14 +18,14 @@ void ParseResult(bool ok, const std::string& rest, KtapLine& line) {
   std::string name = rest;
   std::string keyword;
   std::string data;
-  RE2::FullMatch(rest, directive, &name, &keyword, &data);
+  FullMatch(rest, directive, &name, &keyword, &data);
   line.kind = Kind::kResult;
   line.text = keyword + data;
   line.name = Trim(std::string_view(name).substr(name.starts_with(" - ") ? 3 : 0));
   if (line.name.empty()) {
     line.name = std::to_string(line.number);
   }
-  if (RE2::PartialMatch(line.text, skipped) || (!ok && RE2::PartialMatch(line.text, to_do))) {
+  if (PartialMatch(line.text, skipped) || (!ok && PartialMatch(line.text, to_do))) {
     line.status = Status::kSkip;
   } else {
     line.status = ok ? Status::kPass : Status::kFail;
@@ -44,7 +43,7 @@ KtapLine ParseKtapLine(std::string_view line) {
   static const RE2 plan(R"(1\.\.(\d+)(?:\s*#.*)?)", RE2::Latin1);
   static const RE2 result(R"((ok|not ok) (\d+)(\s.*)?)", RE2::Latin1);
 
-  re2::StringPiece body(line);
+  re2::StringPiece body = PieceOf(line);
   std::string nesting;
   RE2::Consume(&body, prefix, &nesting);
   KtapLine parsed{.depth = static_cast<int>(nesting.size()),
@@ -52,13 +51,13 @@ KtapLine ParseKtapLine(std::string_view line) {
                   .text = std::string(Trim({body.data(), body.size()}))};
   std::string first;
   std::string rest;
-  if (RE2::FullMatch(parsed.text, version)) {
+  if (FullMatch(parsed.text, version)) {
     parsed.kind = Kind::kVersion;
-  } else if (RE2::FullMatch(parsed.text, plan, &parsed.number)) {
+  } else if (FullMatch(parsed.text, plan, &parsed.number)) {
     parsed.kind = Kind::kPlan;
-  } else if (RE2::FullMatch(parsed.text, result, &first, &parsed.number, &rest)) {
+  } else if (FullMatch(parsed.text, result, &first, &parsed.number, &rest)) {
     ParseResult(first == "ok", rest, parsed);
-  } else if (parsed.commented && RE2::FullMatch(parsed.text, subtest, &first, &rest)) {
+  } else if (parsed.commented && FullMatch(parsed.text, subtest, &first, &rest)) {
     parsed.kind = Kind::kSubtest;
     parsed.name = first + rest;
     // KUnit's is a comment within the level; kselftest's comes from the runner's own prefix.

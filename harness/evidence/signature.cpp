@@ -6,6 +6,7 @@
 
 #include "evidence/console.h"
 #include "evidence/console_line.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -64,7 +65,7 @@ std::string StatedCause(const KernelReport& report) {
 // The lock classes that lockdep complains of, without the "#2" that boot order gives them.
 std::set<std::string> LockClasses(std::string_view text) {
   static const RE2 lock(R"(\(([^\s#]+)(?:#\d+)?(/\d+)?\)\{[-+.?]+\})", RE2::Latin1);
-  re2::StringPiece rest(text.substr(0, text.find("other info that might help")));
+  re2::StringPiece rest = PieceOf(text.substr(0, text.find("other info that might help")));
   std::set<std::string> classes;
   for (std::string name, subclass; RE2::FindAndConsume(&rest, lock, &name, &subclass);) {
     classes.insert(name + subclass);
@@ -84,9 +85,9 @@ std::vector<std::string> OwnStack(std::string_view text) {
   std::vector<std::string> stack;
   for (const std::string_view line : Lines(text)) {
     const std::string_view message = WithoutTimestamp(line);
-    if (std::string function; RE2::PartialMatch(message, frame, &function)) {
+    if (std::string function; PartialMatch(message, frame, &function)) {
       stack.push_back(function);
-    } else if (Trim(message) == "</TASK>" || RE2::PartialMatch(message, unrelated)) {
+    } else if (Trim(message) == "</TASK>" || PartialMatch(message, unrelated)) {
       break;
     }
   }
@@ -110,7 +111,7 @@ bool IsBystander(const std::string& function) {
       R"(|(?:netdev_|napi_)?alloc_skb.*|sock_alloc_send_pskb|consume_skb|sk_skb_reason_drop)"
       R"(|skb_(?:panic|(?:over|under)_panic|put|push|pull|release_.*)))",
       RE2::Latin1);
-  return RE2::FullMatch(function, bystander);
+  return FullMatch(function, bystander);
 }
 
 // A CPU that spins is caught anywhere in its loop, so only the outer end of the stack repeats.
@@ -120,7 +121,7 @@ std::string EntryPoint(const std::vector<std::string>& stack) {
       R"(|x64_sys_call|do_syscall_64|do_one_initcall|kunit_try_run_case|do_idle)",
       RE2::Latin1);
   const auto outer = std::ranges::find_if(
-      stack, [](const std::string& function) { return RE2::FullMatch(function, dispatcher); });
+      stack, [](const std::string& function) { return FullMatch(function, dispatcher); });
   return outer == stack.begin() || outer == stack.end() ? "" : " under " + *(outer - 1);
 }
 
@@ -137,15 +138,15 @@ std::string Signature(const KernelReport& report) {
   static const RE2 access(R"(\b(Read|Write) (?:of size \d+ )?at addr )", RE2::Latin1);
   std::string signature = Invariant(report.title);
   std::vector<std::string> stack = OwnStack(report.text);
-  if (RE2::PartialMatch(signature, spinning)) {
+  if (PartialMatch(signature, spinning)) {
     return signature + EntryPoint(stack);
   }
-  if (RE2::PartialMatch(signature, stackless)) {
+  if (PartialMatch(signature, stackless)) {
     stack.clear();
   }
   std::set<std::string> details;
   if (std::string cause = StatedCause(report);
-      !cause.empty() || RE2::PartialMatch(report.text, access, &cause)) {
+      !cause.empty() || PartialMatch(report.text, access, &cause)) {
     details.insert(cause);
   } else if (report.title.starts_with("WARNING: ") || report.title.starts_with("[ BUG: ")) {
     details = LockClasses(report.text);

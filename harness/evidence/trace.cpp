@@ -1,11 +1,10 @@
 #include "evidence/trace.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <map>
 #include <utility>
 
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -24,8 +23,7 @@ std::optional<Entry> ParseEntry(std::string_view line) {
   static const RE2 pattern(
       R"( *(.*?)-(\d+) +(?:\([ \d-]+\) )?\[(\d+)\] (?:\S+ )? *(\d+(?:\.\d+)?): (.*))", RE2::Latin1);
   Entry entry;
-  if (!RE2::FullMatch(line, pattern, &entry.comm, &entry.pid, &entry.cpu, &entry.time,
-                      &entry.body)) {
+  if (!FullMatch(line, pattern, &entry.comm, &entry.pid, &entry.cpu, &entry.time, &entry.body)) {
     return std::nullopt;
   }
   return entry;
@@ -68,7 +66,7 @@ class TraceParser {
     std::vector<Owner>& waiting = waiting_[entry.cpu][entry.pid];
     FailedAllocation failed{.time = entry.time, .comm = entry.comm};
     uint64_t pfn = 0;
-    if (RE2::FullMatch(entry.body, allocation, RE2::CRadix(&pfn), &failed.order, &failed.gfp)) {
+    if (FullMatch(entry.body, allocation, RE2::CRadix(&pfn), &failed.order, &failed.gfp)) {
       // The event records a failure as pfn -1, but prints it as 0.
       waiting.push_back(pfn == 0 ? Owner(trace_.failed_allocations.size()) : std::nullopt);
       if (pfn == 0) {
@@ -93,14 +91,14 @@ class TraceParser {
     std::string task;
     std::string flags;
     int64_t number = 0;
-    if (RE2::FullMatch(entry.body, refused, &task)) {
+    if (FullMatch(entry.body, refused, &task)) {
       trace_.refused_sends.push_back(
           {entry.time, task, std::exchange(last_failure_[entry.pid], {})});
-    } else if (RE2::FullMatch(entry.body, gave_up, &task, &number)) {
+    } else if (FullMatch(entry.body, gave_up, &task, &number)) {
       rpc_status_[task] = static_cast<int>(number);
-    } else if (RE2::FullMatch(entry.body, latency, &task, &number)) {
+    } else if (FullMatch(entry.body, latency, &task, &number)) {
       last_latency_[entry.pid] = {task, entry.time - static_cast<double>(number) / 1e6};
-    } else if (RE2::FullMatch(entry.body, done, &task, &flags)) {
+    } else if (FullMatch(entry.body, done, &task, &flags)) {
       const auto [timed, started] = std::exchange(last_latency_[entry.pid], {});
       last_rpc_[entry.pid] = trace_.failed_rpcs.size();
       trace_.failed_rpcs.push_back({.time = entry.time,
@@ -111,7 +109,7 @@ class TraceParser {
     } else if (entry.body.starts_with("nfs_writeback_done")) {
       if (const Owner index = std::exchange(last_rpc_[entry.pid], {})) {
         FailedRpc& rpc = trace_.failed_rpcs[*index];
-        RE2::FullMatch(entry.body, write, &rpc.write_status, &rpc.offset, &rpc.length);
+        FullMatch(entry.body, write, &rpc.write_status, &rpc.offset, &rpc.length);
       }
     }
   }
@@ -123,9 +121,9 @@ class TraceParser {
     uint64_t written = 0;
     int cpu = 0;
     std::string count;
-    if (RE2::PartialMatch(line, header, &kept, &written)) {
+    if (PartialMatch(line, header, &kept, &written)) {
       trace_.dropped += written - std::min(kept, written);
-    } else if (RE2::FullMatch(line, lost, &cpu, &count)) {
+    } else if (FullMatch(line, lost, &cpu, &count)) {
       trace_.dropped += count.empty() ? 1 : std::strtoull(count.c_str(), nullptr, 10);
       waiting_.erase(cpu);  // the next stack may belong to an event that was lost
       last_failure_.clear();

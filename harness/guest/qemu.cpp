@@ -1,7 +1,6 @@
 #include "guest/qemu.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 #include <x86intrin.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "util/clock.h"
 #include "util/process.h"
+#include "util/regex.h"
 
 namespace fraglab {
 namespace {
@@ -78,7 +78,7 @@ const std::string& QemuVersion() {
     std::string line = text.substr(0, text.find('\n'));
     // The cable's `-netdev stream` came with 7.2.
     if (std::pair<int, int> number;
-        RE2::PartialMatch(line, R"(version (\d+)\.(\d+))", &number.first, &number.second) &&
+        PartialMatch(line, R"(version (\d+)\.(\d+))", &number.first, &number.second) &&
         number < std::pair(7, 2)) {
       throw HarnessError(fmt::format("fraglab needs QEMU 7.2 or later, and this is {}", line));
     }

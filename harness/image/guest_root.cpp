@@ -1,10 +1,10 @@
 #include "image/guest_root.h"
 
-#include <re2/re2.h>
 #include <sys/sysmacros.h>
 
 #include <fstream>
 
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -77,7 +77,7 @@ void AddInit(Cpio& root, const fs::path& init) {
              .env = {{"LD_PRELOAD", std::nullopt}}});
   static const RE2 library(R"(\s*([^/\s]+) => (/.*) \(0x\w+\))");
   for (const std::string_view line : Lines(listing)) {
-    if (std::string name, path; RE2::FullMatch(line, library, &name, &path)) {
+    if (std::string name, path; FullMatch(line, library, &name, &path)) {
       root.AddCopy(host / name, fs::canonical(path));
     }
   }

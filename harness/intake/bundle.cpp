@@ -4,10 +4,10 @@
 #include <archive_entry.h>
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "doctor/tables.h"
 #include "util/interrupt.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
@@ -25,7 +25,7 @@ std::string NfsLinesOf(const std::string& path, const std::string& content) {
       if (!statistics) {
         of_nfs = !found.mounts.empty() || !found.exports.empty();
       } else if (line.words[0] == "device") {
-        of_nfs = RE2::PartialMatch(line.text, " with fstype nfs4?( |$)");
+        of_nfs = PartialMatch(line.text, " with fstype nfs4?( |$)");
       }
       kept += of_nfs ? WithoutComment(line.text) + "\n" : "";
     }
@@ -49,7 +49,7 @@ std::string WithoutCredentials(std::string text) {
 Files ContentOf(Snapshot& snapshot) {
   Files files;
   for (const auto& [path, content] : snapshot.tables) {
-    const bool shares = RE2::PartialMatch(path, "(fstab|mounts|mountstats|exports|etab)$");
+    const bool shares = PartialMatch(path, "(fstab|mounts|mountstats|exports|etab)$");
     files[path] = shares ? WithoutCredentials(NfsLinesOf(path, content)) : content;
   }
   for (const auto& [path, facts] : snapshot.logs) {

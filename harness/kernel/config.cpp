@@ -1,10 +1,10 @@
 #include "kernel/config.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -19,7 +19,7 @@ void Config::Merge(const fs::path& path) {
     const std::string line(Trim(view));
     std::string name;
     Option option{.value = "n", .file = path, .line = ++number};
-    if (RE2::FullMatch(line, set, &name, &option.value) || RE2::FullMatch(line, unset, &name)) {
+    if (FullMatch(line, set, &name, &option.value) || FullMatch(line, unset, &name)) {
       options_[name] = option;
     } else if (!line.empty() && !line.starts_with('#')) {
       throw BadInput(

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include "kernel/tools.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -18,7 +18,7 @@ std::string DecodeStacks(std::string_view report, const fs::path& vmlinux) {
   for (size_t i = 0; i < lines.size(); ++i) {
     std::string symbol;
     uint64_t offset = 0;
-    if (RE2::PartialMatch(lines[i], frame, &symbol, RE2::Hex(&offset))) {
+    if (PartialMatch(lines[i], frame, &symbol, RE2::Hex(&offset))) {
       // A return address is past its call, perhaps on the next line.
       const bool exact = offset == 0 || lines[i].find("RIP: ") != std::string_view::npos;
       addresses += fmt::format("{}+{:#x}\n", symbol, offset - (exact ? 0 : 1));
@@ -32,7 +32,7 @@ std::string DecodeStacks(std::string_view report, const fs::path& vmlinux) {
   }
   std::vector<std::string> decoded(lines.begin(), lines.end());
   for (size_t i = 0; i < frames.size(); ++i) {
-    if (std::string source; RE2::PartialMatch(places[i], place, &source)) {
+    if (std::string source; PartialMatch(places[i], place, &source)) {
       decoded[frames[i]] += " " + source;
     }
   }

@@ -1,12 +1,11 @@
 #include "kernel/diff_steps.h"
 
-#include <re2/re2.h>
-
 #include <set>
 #include <string>
 #include <utility>
 
 #include "util/error.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -33,7 +32,7 @@ size_t SkipHunk(const std::vector<std::string_view>& lines, size_t at) {
   static const RE2 header(R"(^@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@)");
   std::string old_count;
   std::string new_count;
-  if (!RE2::PartialMatch(lines[at], header, &old_count, &new_count)) {
+  if (!PartialMatch(lines[at], header, &old_count, &new_count)) {
     return at;
   }
   int before = old_count.empty() ? 1 : std::stoi(old_count);

@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include "kernel/cache.h"
 #include "kernel/cache_limit.h"
 #include "kernel/tools.h"
 #include "util/paths.h"
 #include "util/progress.h"
+#include "util/regex.h"
 #include "util/resources.h"
 #include "util/text.h"
 
@@ -23,7 +23,7 @@ std::vector<std::string_view> Excerpt(std::string_view output, const RE2& patter
   const std::vector<std::string_view> lines = Lines(output);
   std::vector<std::string_view> shown;
   for (const std::string_view line : lines) {
-    if (shown.size() < kLinesShown && RE2::PartialMatch(line, pattern)) {
+    if (shown.size() < kLinesShown && PartialMatch(line, pattern)) {
       shown.push_back(line);
     }
   }
@@ -89,7 +89,7 @@ Error ExplainBuildFailure(const std::string& subject, std::string_view output,
       "No space left on device|Disk quota exceeded|Killed signal|out of memory allocating|"
       R"(: (command )?not found|\] Error 127|\] Killed|(gelf|libelf|openssl/\w+)\.h: No such)");
   static const RE2 error(R"((?i)\berror\b[: ]|undefined reference|multiple definition|\*\*\*)");
-  const bool host = RE2::PartialMatch(output, host_fault);
+  const bool host = PartialMatch(output, host_fault);
   return {host ? ExitCode::kHarnessError : ExitCode::kBadInput,
           fmt::format("{} does not build{}:\n  {}\n  The whole log is {}", subject,
                       host ? ", because this host lacks disk space, memory or a tool" : "",

@@ -1,7 +1,6 @@
 #include "kernel/kernels.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <array>
 #include <set>
@@ -13,6 +12,7 @@
 #include "util/hash.h"
 #include "util/parallel.h"
 #include "util/progress.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -53,7 +53,7 @@ std::vector<std::string> VariablesOf(const Toolchain& toolchain, const Recipe& r
 void RequirePlainCachePath() {
   const std::string path = fs::canonical(CacheDir());
   std::string character;
-  if (RE2::PartialMatch(path, R"re(([\s:;,#$%&*?='"`|<>()\[\]\\]))re", &character)) {
+  if (PartialMatch(path, R"re(([\s:;,#$%&*?='"`|<>()\[\]\\]))re", &character)) {
     throw BadInput(
         fmt::format("the kernel's Makefiles cannot work in {}, because of the '{}' in that path: "
                     "point XDG_CACHE_HOME elsewhere",
@@ -67,7 +67,7 @@ WorkspaceName WorkspaceOf(const Inputs& inputs, const Recipe& recipe) {
   Hasher member;
   member.Add(recipe.config.Text());
   for (const std::string& file : recipe.changed_files) {
-    if (RE2::PartialMatch(file, "^(arch/x86/)?include/")) {
+    if (PartialMatch(file, "^(arch/x86/)?include/")) {
       member.Add(file);
     }
   }
@@ -83,7 +83,7 @@ std::string Compile(const Workspace& workspace, const Recipe& recipe, const std:
     workspace.Build(recipe.tree, recipe.config, key,
                     Kbuild(workspace.sources(), log, subject, variables), "building " + subject);
   } catch (const Error& error) {
-    const bool in_rxe = RE2::PartialMatch(error.what(), R"(sw/rxe/\w+\.[ch]:\d+:\d+: .*error)");
+    const bool in_rxe = PartialMatch(error.what(), R"(sw/rxe/\w+\.[ch]:\d+:\d+: .*error)");
     throw recipe.kernel.rigged && in_rxe ? OfferEthernet(error) : error;
   }
   return std::string(Trim(ReadFile(workspace.objects() / "include/config/kernel.release")));

@@ -1,9 +1,9 @@
 #include "kernel/mailbox.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "kernel/tools.h"
+#include "util/regex.h"
 
 namespace fraglab {
 namespace {
@@ -16,14 +16,14 @@ void ReadSubject(Mail& mail) {
       R"(^(?:\[[^\]]*\] *)*\[(?:[^\]]*[^\d.\]])?(\d{1,4})/(\d{1,4})(?:[^\d.\]][^\]]*)?\])");
   static const RE2 version(R"((?i)^(?:\[[^\]]*\] *)*\[[^\]]*(?:\b|PATCH)v(\d{1,3})[\] ,])");
   mail.title = mail.subject;
-  mail.tagged = RE2::PartialMatch(mail.subject, R"((?i)^(?:\[[^\]]*\] *)*\[[^\]]*(?:PATCH|RFC))");
+  mail.tagged = PartialMatch(mail.subject, R"((?i)^(?:\[[^\]]*\] *)*\[[^\]]*(?:PATCH|RFC))");
   if (std::string re, other;
-      RE2::PartialMatch(mail.subject, prefix, &re, &other) && !(mail.tagged && re.empty())) {
+      PartialMatch(mail.subject, prefix, &re, &other) && !(mail.tagged && re.empty())) {
     mail.prefix = re.empty() ? other : "Re";
     RE2::Replace(&mail.title, R"(^(\[[^\]]*\] *)*[^\[]*(:|：) *\[)", "[");
   }
-  RE2::PartialMatch(mail.title, numbers, &mail.number, &mail.total);
-  RE2::PartialMatch(mail.title, version, &mail.version);
+  PartialMatch(mail.title, numbers, &mail.number, &mail.total);
+  PartialMatch(mail.title, version, &mail.version);
   RE2::Replace(&mail.title, R"(^(\[[^\]]*\] *)*)", "");
 }
 
@@ -33,10 +33,10 @@ Mail DecodeMail(const fs::path& message) {
   const std::string text = ReadFile(message);
   const std::string headers =
       Check(Tool({"git", "mailinfo", "-k", "-n", "log", "diff"}, folder), text);
-  Mail mail{.threaded = RE2::PartialMatch(text.substr(0, text.find("\n\n")),
-                                          RE2("(?im)^In-Reply-To:", RE2::Latin1)),
+  Mail mail{.threaded = PartialMatch(text.substr(0, text.find("\n\n")),
+                                     RE2("(?im)^In-Reply-To:", RE2::Latin1)),
             .patch = {.text = ReadPatchText(folder / "diff")}};
-  RE2::PartialMatch(headers, RE2("(?m)^Subject: (.*)", RE2::Latin1), &mail.subject);
+  PartialMatch(headers, RE2("(?m)^Subject: (.*)", RE2::Latin1), &mail.subject);
   ReadSubject(mail);
   return mail;
 }

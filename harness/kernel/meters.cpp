@@ -1,11 +1,10 @@
 #include "kernel/meters.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "kernel/tools.h"
 #include "util/paths.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -46,7 +45,7 @@ Meter BuildMeter(const fs::path& sources, const fs::path& start, const fs::path&
     static const RE2 compiled(R"(  (CC|AS) +(\[M\] +)?\w[\w/.-]*\.o)");
     const std::string text = ReadFile(log);
     const auto done = static_cast<double>(std::ranges::count_if(
-        Lines(text), [](std::string_view line) { return RE2::FullMatch(line, compiled); }));
+        Lines(text), [](std::string_view line) { return FullMatch(line, compiled); }));
     if (done > 0 && total == 0) {
       total = ObjectsToBuild(sources, start, cold);
     }

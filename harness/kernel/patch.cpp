@@ -2,9 +2,9 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "unpack/unpack.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -18,10 +18,10 @@ std::string NameHunk(const Patch& patch, const std::string& file, int old_line) 
     const std::string line(view);
     std::string name;
     int start = 0;
-    if (RE2::PartialMatch(line, R"(^--- (\S+))", &name)) {
+    if (PartialMatch(line, R"(^--- (\S+))", &name)) {
       in_file = name == file || name.ends_with("/" + file);
       number = 0;
-    } else if (RE2::PartialMatch(line, R"(^@@ -(\d+))", &start)) {
+    } else if (PartialMatch(line, R"(^@@ -(\d+))", &start)) {
       ++number;
       if (in_file && start == old_line) {
         return fmt::format("hunk {} of {} ({})", number, file, line);
@@ -58,7 +58,7 @@ std::string ReadPatchText(const fs::path& path) {
 
 bool HasDiff(const std::string& text) {
   static const RE2 header(R"((?m)^(diff --git|\+\+\+) )", RE2::Latin1);
-  return RE2::PartialMatch(text, header);
+  return PartialMatch(text, header);
 }
 
 std::string ExplainRejection(const Patch& patch, const std::string& complaints) {
@@ -67,7 +67,7 @@ std::string ExplainRejection(const Patch& patch, const std::string& complaints) 
     std::string line(view);
     std::string file;
     int old_line = 0;
-    if (RE2::FullMatch(line, R"(error: patch failed: (.*):(\d+))", &file, &old_line)) {
+    if (FullMatch(line, R"(error: patch failed: (.*):(\d+))", &file, &old_line)) {
       message += "\n  " + NameHunk(patch, file, old_line) + " does not match the source";
     } else if (!line.ends_with(": patch does not apply")) {
       RE2::Replace(&line, "^(error|fatal): ", "");

@@ -1,12 +1,12 @@
 #include "kernel/series.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
 
 #include "kernel/thread.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -21,7 +21,7 @@ Patch ReadEntry(const fs::path& folder, const std::vector<std::string_view>& wor
       continue;
     }
     patch.strip = words[i];
-    Require(RE2::FullMatch(patch.strip, "-p[0-9]"),
+    Require(FullMatch(patch.strip, "-p[0-9]"),
             fmt::format("{}: unexpected '{}': only -pN and -R may follow a patch's name", where,
                         words[i]));
   }
@@ -44,7 +44,7 @@ Series ReadQuilt(const fs::path& list) {
       continue;
     }
     const std::string where = fmt::format("{}:{}", list.string(), number);
-    Require(!RE2::PartialMatch(words[0], "^[-+]") || fs::exists(list.parent_path() / words[0]),
+    Require(!PartialMatch(words[0], "^[-+]") || fs::exists(list.parent_path() / words[0]),
             fmt::format("{}: whether this patch applies depends on the guard '{}': remove the "
                         "guard, or the line",
                         where, words[0]));
@@ -57,11 +57,11 @@ Series ReadQuilt(const fs::path& list) {
 }
 
 bool IsList(const fs::path& file) {
-  if (!RE2::FullMatch(file.filename().native(), R"((?i)series([-._].*)?|.*\.series)")) {
+  if (!FullMatch(file.filename().native(), R"((?i)series([-._].*)?|.*\.series)")) {
     return false;
   }
   const std::string text = ReadPatchText(file);
-  return !HasDiff(text) && !RE2::PartialMatch(text, "(?m)^Subject: ");
+  return !HasDiff(text) && !PartialMatch(text, "(?m)^Subject: ");
 }
 
 // By name, and without the hidden ones.
@@ -88,10 +88,10 @@ Series ReadMaildir(const fs::path& path) {
 Series ReadFolder(const fs::path& path) {
   std::map<std::string, std::vector<fs::path>> kinds;
   for (const fs::path& file : FilesIn(path)) {
-    if (std::string kind; RE2::FullMatch(
-            file.filename().native(),
-            RE2(R"((?is).*\.(patch|diff|eml|mbo?x)(?:\.(?:gz|bz2|xz|zst))?)", RE2::Latin1),
-            &kind)) {
+    if (std::string kind;
+        FullMatch(file.filename().native(),
+                  RE2(R"((?is).*\.(patch|diff|eml|mbo?x)(?:\.(?:gz|bz2|xz|zst))?)", RE2::Latin1),
+                  &kind)) {
       std::ranges::transform(kind, kind.begin(), [](unsigned char c) { return std::tolower(c); });
       kinds[kind].push_back(file);
     }

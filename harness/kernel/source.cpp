@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
@@ -13,6 +12,7 @@
 #include "util/hash.h"
 #include "util/paths.h"
 #include "util/progress.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -31,7 +31,7 @@ std::map<int, std::string> Bases(const fs::path& patches) {
     const std::string name = entry.path().filename();
     int major = 0;
     int minor = 0;
-    if (RE2::FullMatch(name, R"((\d+)\.(\d+))", &major, &minor)) {
+    if (FullMatch(name, R"((\d+)\.(\d+))", &major, &minor)) {
       bases[Ordinal(major, minor)] = name;
     }
   }
@@ -70,7 +70,7 @@ fs::path Unpack(const fs::path& tarball, const fs::path& into) {
   command.env["XZ_OPT"] = "--threads=0";
   const Output tar = Capture(command);
   if (tar.status != 0) {
-    const bool host = RE2::PartialMatch(tar.err, "No space left|quota exceeded|Cannot exec");
+    const bool host = PartialMatch(tar.err, "No space left|quota exceeded|Cannot exec");
     throw Error(host ? ExitCode::kHarnessError : ExitCode::kBadInput,
                 fmt::format("cannot unpack {}: {}", tarball.string(),
                             tar.err.substr(0, tar.err.find('\n'))));
@@ -105,9 +105,8 @@ Source Describe(const Store& store, const TreeId& tree, const std::string& name,
   Source source{.tree = tree, .name = name};
   int major = 0;
   int minor = 0;
-  if (!RE2::PartialMatch(store.Read(source.tree, "Makefile"),
-                         R"((?m)^VERSION *= *(\d{1,3})\s+PATCHLEVEL *= *(\d{1,3}))", &major,
-                         &minor)) {
+  if (!PartialMatch(store.Read(source.tree, "Makefile"),
+                    R"((?m)^VERSION *= *(\d{1,3})\s+PATCHLEVEL *= *(\d{1,3}))", &major, &minor)) {
     throw BadInput(name + " is not a kernel source tree: its Makefile gives no version");
   }
   source.version = fmt::format("{}.{}", major, minor);

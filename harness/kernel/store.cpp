@@ -1,7 +1,6 @@
 #include "kernel/store.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <future>
@@ -11,6 +10,7 @@
 #include "kernel/tools.h"
 #include "util/hash.h"
 #include "util/paths.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -29,7 +29,7 @@ std::vector<std::string> TopLevelExcludes(const fs::path& root) {
   for (auto line = lines.begin(); line != everything; ++line) {
     std::string negation;
     std::string name;
-    if (RE2::FullMatch(std::string(*line), "(!?)/?([^#/][^/]*/?)", &negation, &name)) {
+    if (FullMatch(std::string(*line), "(!?)/?([^#/][^/]*/?)", &negation, &name)) {
       options.push_back("--exclude=" + negation.append("/").append(name));
     }
   }
@@ -148,7 +148,7 @@ void Store::ApplyOne(const Patch& patch, const WorkTree& work) const {
   if (output.status == 0) {
     return;
   }
-  if (output.status > 128 || RE2::PartialMatch(output.err, "No space left|quota exceeded")) {
+  if (output.status > 128 || PartialMatch(output.err, "No space left|quota exceeded")) {
     throw HarnessError("cannot apply " + patch.path.string() + ": " + Continued(output.err));
   }
   apply.argv.insert(apply.argv.end(), {patch.reversed ? "--no-reverse" : "--reverse", "--check"});

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <set>
 
 #include "util/progress.h"
+#include "util/regex.h"
 
 namespace fraglab {
 namespace {
@@ -48,8 +48,7 @@ Mails WithoutTalk(const Mails& mails) {
 // As 0001-a.patch and 0001-b.patch do.
 bool ShareAPlace(const Mail& one, const Mail& other) {
   const std::string place = one.patch.path.filename().native().substr(0, 5);
-  return RE2::FullMatch(place, R"(\d{4}-)") &&
-         other.patch.path.filename().native().starts_with(place);
+  return FullMatch(place, R"(\d{4}-)") && other.patch.path.filename().native().starts_with(place);
 }
 
 // With `one_thread`, a new version may have a new title.
@@ -142,8 +141,7 @@ Series PatchesOf(const Mails& mails, const fs::path& source) {
 // As `git format-patch` would name it.
 bool NamedByItsNumber(const Mail& mail) {
   size_t number = 0;
-  return RE2::PartialMatch(mail.patch.path.filename().native(), R"(^(?:v\d+-)?(\d{4})-)",
-                           &number) &&
+  return PartialMatch(mail.patch.path.filename().native(), R"(^(?:v\d+-)?(\d{4})-)", &number) &&
          mail.total > 0 && number == mail.number;
 }
 
@@ -161,7 +159,7 @@ Series SeriesOfFiles(const std::vector<fs::path>& files, const fs::path& source)
     std::ranges::copy(mails.size() == 1 ? mails : InOrder(WithoutTalk(mails), file),
                       std::back_inserter(all));
     if (std::string reroll;
-        RE2::PartialMatch(file.filename().native(), R"(^(v\d+-)?0\d{3}-)", &reroll)) {
+        PartialMatch(file.filename().native(), R"(^(v\d+-)?0\d{3}-)", &reroll)) {
       rerolls.insert(reroll + "0*");
     }
   }

@@ -1,7 +1,5 @@
 #include "kernel/workspace.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 
 #include "kernel/cache.h"
@@ -9,6 +7,7 @@
 #include "kernel/tools.h"
 #include "util/paths.h"
 #include "util/progress.h"
+#include "util/regex.h"
 
 namespace fraglab {
 namespace {
@@ -28,7 +27,7 @@ fs::path LockOf(const fs::path& workspace) {
 std::optional<fs::path> FindRelative(const fs::path& parent, const std::string& family) {
   std::optional<fs::path> oldest;
   for (const fs::path& path : fs::directory_iterator(parent)) {
-    if (RE2::FullMatch(path.filename().string(), RE2::QuoteMeta(family) + R"(-\w+)") &&
+    if (FullMatch(path.filename().string(), RE2::QuoteMeta(family) + R"(-\w+)") &&
         (!oldest || fs::last_write_time(LockOf(path)) < fs::last_write_time(LockOf(*oldest)))) {
       oldest = path;
     }
@@ -125,7 +124,7 @@ void Workspace::Repair() const {
 
 void Workspace::Configure(const TreeId& tree, const Config& config, const Kbuild& kbuild) const {
   const auto is_c = [](const std::string& file) {
-    return RE2::PartialMatch(file, R"(\.[chS]$)") && !file.starts_with("scripts/");
+    return PartialMatch(file, R"(\.[chS]$)") && !file.starts_with("scripts/");
   };
   if (fs::exists(dir_ / kConfigured) &&
       std::ranges::all_of(store_.ChangedFiles(ReadFile(dir_ / kConfigured), tree), is_c)) {

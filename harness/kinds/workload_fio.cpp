@@ -2,7 +2,6 @@
 // and it is a harness error if they differ.
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
 #include <set>
 
@@ -10,6 +9,7 @@
 #include "integrity/writer.h"
 #include "kinds/workloads.h"
 #include "spec/kinds.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -45,7 +45,7 @@ json JobsOf(Guest& guest) {
 std::vector<Damage> BadBlocks(const std::string& messages) {
   static const RE2 failure(R"(at file \S+ offset (\d+), length)");
   std::set<uint64_t> offsets;
-  re2::StringPiece rest(messages);
+  re2::StringPiece rest = PieceOf(messages);
   for (uint64_t offset = 0; RE2::FindAndConsume(&rest, failure, &offset);) {
     offsets.insert(offset);
   }

@@ -1,8 +1,8 @@
 #include "ownership/cache_entries.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
+
+#include "util/regex.h"
 
 namespace fraglab {
 
@@ -24,9 +24,9 @@ bool IsCacheEntry(const fs::path& cache, const fs::path& path) {
   }
   if (name == "accelerator") {
     return fs::is_regular_file(path) && fs::file_size(path) < 4096 &&
-           RE2::PartialMatch(ReadFile(path), R"(^[\da-f-]{36}\n)");
+           PartialMatch(ReadFile(path), R"(^[\da-f-]{36}\n)");
   }
-  return RE2::FullMatch(name, named);
+  return FullMatch(name, named);
 }
 
 std::vector<fs::path> CacheEntries(const fs::path& cache) {

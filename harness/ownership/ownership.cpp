@@ -1,19 +1,19 @@
 #include "ownership/ownership.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
 #include "integrity/identify.h"
 #include "integrity/journal.h"
 #include "result/json.h"
 #include "util/interrupt.h"
+#include "util/regex.h"
 
 namespace fraglab {
 namespace {
 
 bool Begins(const fs::path& path, const std::string& pattern) {
   Reader reader(path, Reader::View::kCached);
-  return RE2::PartialMatch(reader.Read(0, 1024).bytes, RE2("^" + pattern, RE2::Latin1));
+  return PartialMatch(reader.Read(0, 1024).bytes, RE2("^" + pattern, RE2::Latin1));
 }
 
 bool IsPage(const fs::path& path, const std::string& title) {
@@ -48,7 +48,7 @@ bool IsMadeAs(const fs::path& path, Product product) {
       }
       return path.extension() == ".json" && LoadTrial(path).id + ".json" == name;
     case Product::kConsole:
-      return RE2::FullMatch(
+      return FullMatch(
                  (path.parent_path().filename() / name).native(),
                  R"((.+-\d+(-mtu\d+)?/(client|server)(\.first-try)?|consoles/(kunit|kselftest)-.+)\.log)") &&
              Begins(path, R"((\[ *[\d.]+\] *)?Linux version \S+ \(fraglab@)");
@@ -85,7 +85,7 @@ bool HoldsNothing(const fs::path& path) {
 bool IsReplaceable(const fs::path& path, Product product) {
   if (product == Product::kLatestLink) {
     return fs::is_symlink(path)
-               ? RE2::FullMatch(fs::read_symlink(path).native(), R"([\d-]{10}T\d{6}Z(-\d+)?)")
+               ? FullMatch(fs::read_symlink(path).native(), R"([\d-]{10}T\d{6}Z(-\d+)?)")
                : !fs::exists(path);
   }
   try {

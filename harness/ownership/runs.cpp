@@ -1,9 +1,9 @@
 #include "ownership/runs.h"
 
-#include <re2/re2.h>
-
 #include <algorithm>
 #include <array>
+
+#include "util/regex.h"
 
 namespace fraglab {
 namespace {
@@ -83,8 +83,7 @@ void RemoveRun(const fs::path& folder) {
   const std::vector<fs::path> shards = Children(folder / "shards");
   std::ranges::for_each(shards, RemoveRun);
   for (const fs::path& log : Children(folder / "logs")) {
-    if (!shards.empty() &&
-        RE2::FullMatch(log.filename().native(), R"((build|merge|shard-\d+)\.log)")) {
+    if (!shards.empty() && FullMatch(log.filename().native(), R"((build|merge|shard-\d+)\.log)")) {
       fs::remove(log);
     }
   }

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
 #include <algorithm>
 
@@ -8,6 +7,7 @@
 #include "report/formats.h"
 #include "report/legible.h"
 #include "util/hash.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -52,7 +52,7 @@ Json CheckoutOf(const VariantResult& variant) {
                    {"valid", true},
                    {"misc", {{"patches", variant.patches}}}};
   // The schema has no room for the hashes of a SHA-256 repository.
-  if (RE2::FullMatch(variant.commit, "[0-9a-f]{40}")) {
+  if (FullMatch(variant.commit, "[0-9a-f]{40}")) {
     checkout["git_commit_hash"] = variant.commit;
     // That of any patches is of their text, and a run keeps only their names.
     if (variant.patches.empty()) {
@@ -65,7 +65,7 @@ Json CheckoutOf(const VariantResult& variant) {
 }  // namespace
 
 std::string ToKcidb(const Run& run, const std::string& origin) {
-  Require(RE2::FullMatch(origin, "[a-z0-9_]+"),
+  Require(FullMatch(origin, "[a-z0-9_]+"),
           "a KCIDB origin has only lower-case letters, digits and '_'");
   // KCIDB mixes the fields of objects that share an id, so a cached build is a new one in each run.
   const std::string run_id =

@@ -1,17 +1,16 @@
 #include "result/mtu_search.h"
 
-#include <re2/re2.h>
-
 #include "util/error.h"
+#include "util/regex.h"
 
 namespace fraglab {
 
 MtuRange ParseMtuRange(const std::string& text) {
   MtuRange range;
-  if (RE2::FullMatch(text, R"((\d{1,5}))", &range.low)) {
+  if (FullMatch(text, R"((\d{1,5}))", &range.low)) {
     return {range.low, range.low};
   }
-  Require(RE2::FullMatch(text, R"((\d{1,5}) *- *(\d{1,5}))", &range.low, &range.high) &&
+  Require(FullMatch(text, R"((\d{1,5}) *- *(\d{1,5}))", &range.low, &range.high) &&
               range.low <= range.high,
           "'" + text + "' is not an MTU, or a range such as 32000-32768");
   return range;

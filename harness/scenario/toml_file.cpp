@@ -1,8 +1,8 @@
 #include "scenario/toml_file.h"
 
 #include <fmt/format.h>
-#include <re2/re2.h>
 
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -80,7 +80,7 @@ std::vector<const toml::node*> Items(const toml::node& node) {
 }
 
 bool IsPlainWord(const std::string& text) {
-  return RE2::FullMatch(text, R"([A-Za-z0-9][\w.-]{0,39})");
+  return FullMatch(text, R"([A-Za-z0-9][\w.-]{0,39})");
 }
 
 std::string NameOf(const toml::node& node, const std::string& noun) {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
 #include <cerrno>
 
 #include "bringup/link.h"
 #include "evidence/counters.h"
+#include "util/regex.h"
 
 namespace fraglab {
 namespace {
@@ -84,9 +84,8 @@ std::map<std::string, int64_t> Observer::ReadCounters() {
   counters.merge(ParseSnmp(guest_.Read("/proc/net/netstat")));
   counters.merge(ParseKeyValues(guest_.Read("/proc/net/snmp6")));
   counters.merge(ReadLinkCounters(guest_, trial_.scenario.link));
-  RE2::PartialMatch(
-      guest_.Read(role_ == Role::kServer ? "/proc/net/rpc/nfsd" : "/proc/net/rpc/nfs"),
-      R"((?m)^rpc (\d+))", &counters["rpc_calls"]);
+  PartialMatch(guest_.Read(role_ == Role::kServer ? "/proc/net/rpc/nfsd" : "/proc/net/rpc/nfs"),
+               R"((?m)^rpc (\d+))", &counters["rpc_calls"]);
   return counters;
 }
 

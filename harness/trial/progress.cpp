@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
-#include <re2/re2.h>
 
 #include "bringup/link.h"
 #include "evidence/counters.h"
+#include "util/regex.h"
 
 namespace fraglab {
 
@@ -38,7 +38,7 @@ int64_t ProgressWatch::Delivered() const {
     return Arrived();
   }
   int64_t bytes = 0;
-  RE2::PartialMatch(trial_.server().Read("/proc/net/rpc/nfsd"), R"((?m)^io \d+ (\d+))", &bytes);
+  PartialMatch(trial_.server().Read("/proc/net/rpc/nfsd"), R"((?m)^io \d+ (\d+))", &bytes);
   return bytes;
 }
 
