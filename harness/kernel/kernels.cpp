@@ -147,8 +147,7 @@ std::vector<Kernel> BuildKernels(const KernelRequest& request,
   const CacheLock lock;
   const Store store;
   const std::vector<Recipe> recipes = RecipesOf(request, store);
-  const Inputs inputs{TestSources(request.data_dir, request.kernel_selftests, toolchain.cc), store,
-                      toolchain};
+  const Inputs inputs{TestSources(request.data_dir, request.kernel_selftests), store, toolchain};
   if (before_building) {
     before_building();
   }

@@ -14,12 +14,13 @@ namespace {
 constexpr const char* kSelftests = "tools/testing/selftests";
 constexpr const char* kTarget = "net/memfrag";
 
-// Not every compiler knows Debian's layout.
-std::string GuestCompiler(const std::string& cc, const fs::path& sysroot) {
+// gcc whatever builds the kernel, as clang would look for libgcc in the sysroot. Not every gcc
+// knows Debian's layout.
+std::string GuestCompiler(const fs::path& sysroot) {
   return fmt::format(
-      "CC={0} --sysroot={1} -idirafter {1}/usr/include/{2} -B{1}/usr/lib/{2} -L{1}/usr/lib/{2} "
-      "-Wl,-rpath-link,{1}/usr/lib/{2}:{1}/lib/{2}",
-      cc, sysroot.string(), "x86_64-linux-gnu");
+      "CC=gcc --sysroot={0} -idirafter {0}/usr/include/{1} -B{0}/usr/lib/{1} -L{0}/usr/lib/{1} "
+      "-Wl,-rpath-link,{0}/usr/lib/{1}:{0}/lib/{1}",
+      sysroot.string(), "x86_64-linux-gnu");
 }
 
 void CopyAfresh(const fs::path& from, const fs::path& to) {
@@ -72,8 +73,7 @@ void InstallKernelSelftests(const std::vector<std::string>& scripts, const std::
 
 }  // namespace
 
-TestSources::TestSources(const fs::path& data_dir, std::vector<std::string> kernel_selftests,
-                         const std::string& cc)
+TestSources::TestSources(const fs::path& data_dir, std::vector<std::string> kernel_selftests)
     : copy_(CacheDir()), kernel_selftests_(std::move(kernel_selftests)) {
   for (const char* name : {"Kbuild", "module", "kunit"}) {
     CopyAfresh(data_dir / name, copy_.path() / "modules" / name);
@@ -82,7 +82,7 @@ TestSources::TestSources(const fs::path& data_dir, std::vector<std::string> kern
   const fs::path sysroot = fs::canonical(DebianPackages(
       data_dir, {"libc6", "libc6-dev", "libibverbs-dev", "libibverbs1", "libnl-3-200",
                  "libnl-route-3-200", "librdmacm-dev", "librdmacm1", "linux-libc-dev"}));
-  cc_ = GuestCompiler(cc, sysroot);
+  cc_ = GuestCompiler(sysroot);
   // Not their versions: a suite keeps its ABI, and shards may have fetched on different days.
   Hasher hasher;
   hasher.AddTree(copy_.path());

@@ -13,8 +13,7 @@ class TestSources {
  public:
   // `kernel_selftests` are scripts in the tree's own selftests/net, each with a program of the
   // same name.
-  TestSources(const fs::path& data_dir, std::vector<std::string> kernel_selftests,
-              const std::string& cc);
+  TestSources(const fs::path& data_dir, std::vector<std::string> kernel_selftests);
 
   const std::string& hash() const { return hash_; }
 
