@@ -108,16 +108,47 @@ watch_growth() {
 	done
 }
 
-# fetch PLACE SUITE ARCH NAME[=VERSION]...: leaves each as $draft/debs/NAME_VERSION.deb, or fails.
-fetch() (
-	local site wanted version path size hash file files=() total=0
+# get_verified_index PLACE SUITE ARCH: into an empty $draft, and sets "site".
+get_verified_index() {
 	[[ $2 == *-security ]] && site=${1/ARCHIVE/debian-security} || site=${1/ARCHIVE/debian}
 	find "$draft" -mindepth 1 -delete
-	rm -f "$cache/within-limit"
-	mkdir "$draft/debs"
 	get_keyring "$1"
 	get_index "$site" "$2" "$3"
 	verify_index "$site" "$2" "$3"
+}
+
+# closure PLACE SUITE ARCH NAME: it and all that it depends on, or nothing if the suite lacks it.
+# Of alternatives it takes the first, and for a virtual package the first that provides it.
+closure() (
+	local site
+	get_verified_index "$@"
+	xz -dc "$draft/$2-$3.xz" | awk -F ': ' -v wanted="$4" '
+		function need(name, list, i) {
+			sub(/^ +/, "", name)
+			sub(/[ :|(].*/, "", name)
+			if (!(name in depends)) name = provider[name]
+			if (name == "" || seen[name]++) return
+			print name
+			for (i = split(depends[name], list, ","); i > 0; i--) need(list[i])
+		}
+		$1 == "Package" { package = $2; depends[package] = "" }
+		$1 == "Depends" || $1 == "Pre-Depends" { depends[package] = depends[package] "," $2 }
+		$1 == "Provides" {
+			for (i = split($2, names, ", "); i > 0; i--) {
+				sub(/ .*/, "", names[i])
+				if (provider[names[i]] == "") provider[names[i]] = package
+			}
+		}
+		END { need(wanted) }
+	'
+)
+
+# fetch PLACE SUITE ARCH NAME[=VERSION]...: leaves each as $draft/debs/NAME_VERSION.deb, or fails.
+fetch() (
+	local site wanted version path size hash file files=() total=0
+	rm -f "$cache/within-limit"
+	get_verified_index "$@"
+	mkdir "$draft/debs"
 	for wanted in "${@:4}"; do
 		while read -r version path size hash; do
 			[[ $wanted == *=* && $version != "${wanted#*=}" ]] || break

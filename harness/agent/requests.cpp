@@ -4,6 +4,8 @@
 #include "agent/inspect.h"
 #include "agent/pause.h"
 #include "agent/perturb.h"
+#include "agent/processes.h"
+#include "agent/storage.h"
 #include "agent/system.h"
 #include "agent/watch.h"
 #include "agent/workloads.h"
@@ -55,6 +57,11 @@ const std::map<std::string, json (*)(const Job&)> kRequests = {
     {"write-workload", WriteWorkload},
     {"read-workload", ReadWorkload},
     {"program-workload", ProgramWorkload},
+    {"start-processes", StartProcesses},
+    {"make-calls", MakeCalls},
+    {"next-directory", NextDirectory},
+    {"fill", Fill},
+    {"send-files", SendFiles},
     {"find-zeros", FindZeros},
     {"await-pause", AwaitPause},
     {"resume", Resume},

@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <cstdlib>
+#include <sstream>
 
 #include "util/process.h"
 
@@ -39,8 +40,29 @@ void ReapOrphans() {
 
 void Mount(const std::string& type, const std::string& source, const std::string& target,
            const std::string& options) {
+  // The options that mount(8) turns into flags, and no file system knows.
+  static const std::map<std::string_view, unsigned long> known = {{"defaults", 0},
+                                                                  {"bind", MS_BIND},
+                                                                  {"nosuid", MS_NOSUID},
+                                                                  {"nodev", MS_NODEV},
+                                                                  {"noexec", MS_NOEXEC},
+                                                                  {"noatime", MS_NOATIME},
+                                                                  {"nodiratime", MS_NODIRATIME},
+                                                                  {"relatime", MS_RELATIME},
+                                                                  {"strictatime", MS_STRICTATIME},
+                                                                  {"_netdev", 0}};
+  unsigned long flags = 0;
+  std::string data;
+  std::istringstream list(options);
+  for (std::string option; std::getline(list, option, ',');) {
+    if (const auto flag = known.find(option); flag != known.end()) {
+      flags |= flag->second;
+    } else {
+      data += (data.empty() ? "" : ",") + option;
+    }
+  }
   fs::create_directories(target);
-  if (::mount(source.c_str(), target.c_str(), type.c_str(), 0, options.c_str()) != 0) {
+  if (::mount(source.c_str(), target.c_str(), type.c_str(), flags, data.c_str()) != 0) {
     throw SystemError("cannot mount " + source + " with '" + options + "'");
   }
 }

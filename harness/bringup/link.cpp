@@ -9,9 +9,9 @@
 namespace fraglab {
 namespace {
 
-std::string Attribute(Guest& guest, const LinkSpec& link, const std::string& name) {
+std::string Attribute(Guest& guest, const LinkSpec& link, const std::string& name, int port = 0) {
   return std::string(
-      Trim(guest.Read(fmt::format("/sys/class/net/{}/{}", link.kind->interface, name))));
+      Trim(guest.Read(fmt::format("/sys/class/net/{}/{}", link.kind->Interface(port), name))));
 }
 
 // With what `fraglab doctor` finds in the guest.
@@ -27,45 +27,57 @@ std::string Describe(const Link& link) {
 
 }  // namespace
 
-std::string Address(const LinkSpec& link, Role role) {
-  return fmt::format("{}{}", link.ip == 6 ? "2001:db8::" : "192.0.2.",
+std::string Address(const LinkSpec& link, Role role, int cable) {
+  // The ranges for documentation, and one for benchmarks.
+  constexpr std::array kNetworks = {"192.0.2.", "198.51.100.", "203.0.113.", "198.18.0."};
+  constexpr std::array kNetworks6 = {"2001:db8::", "2001:db8:1::", "2001:db8:2::", "2001:db8:3::"};
+  return fmt::format("{}{}", (link.ip == 6 ? kNetworks6 : kNetworks).at(cable),
                      role == Role::kServer ? 1 : 2);
 }
 
-void BringUpLink(Guest& guest, Role role, const LinkSpec& link) {
-  const std::string& interface = link.kind->interface;
-  link.kind->create(guest, link);
+void BringUpLink(Guest& guest, Role role, const LinkSpec& link, int cable) {
+  const int port = role == Role::kServer ? cable : 0;
+  const std::string interface = link.kind->Interface(port);
+  link.kind->create(guest, link, port);
   guest.Write(fmt::format("/proc/sys/net/ipv6/conf/{}/accept_dad", interface), "0");
   guest.Run({"ip", "link", "set", "lo", "up"});
   guest.Run({"ip", "link", "set", interface, "mtu", fmt::to_string(link.mtu), "up"});
-  guest.Run({"ip", "address", "add", Address(link, role) + (link.ip == 6 ? "/64" : "/24"), "dev",
-             interface});
+  guest.Run({"ip", "address", "add", Address(link, role, cable) + (link.ip == 6 ? "/64" : "/24"),
+             "dev", interface});
   if (link.route_mtu != 0) {
     guest.Run({"ip", "route", "add",
-               Address(link, role == Role::kServer ? Role::kClient : Role::kServer), "dev",
+               Address(link, role == Role::kServer ? Role::kClient : Role::kServer, cable), "dev",
                interface, "mtu", fmt::to_string(link.route_mtu)});
   }
 }
 
-void StartSubnetManager(Guest& guest) {
-  guest.Run(
-      {"opensm", "--daemon", "--pidfile", "/run/opensm.pid", "--log_file", "/var/log/opensm.log"});
+void StartSubnetManager(Guest& guest, int ports) {
+  for (int port = 0; port < ports; ++port) {
+    const std::string name = port == 0 ? "opensm" : fmt::format("opensm{}", port + 1);
+    // The port's GUID is the second half of its GID.
+    std::string guid = guest.Read(fmt::format("/sys/class/infiniband/rxe{}/ports/1/gids/0", port));
+    std::erase_if(guid, [](char c) { return c == ':' || c == '\n'; });
+    guest.Run({"env", "OSM_CACHE_DIR=/var/cache/" + name, "opensm", "--daemon", "--guid",
+               "0x" + guid.substr(16), "--pidfile", "/run/" + name + ".pid", "--log_file",
+               "/var/log/" + name + ".log"});
+  }
 }
 
 bool HasCarrier(Guest& guest, const LinkSpec& link) {
-  return guest.Capture({"cat", "/sys/class/net/" + link.kind->interface + "/carrier"}).out == "1\n";
+  return guest.Capture({"cat", "/sys/class/net/" + link.kind->Interface() + "/carrier"}).out ==
+         "1\n";
 }
 
-void AwaitLink(Guest& guest, const LinkSpec& link, Seconds limit) {
-  if (!guest.WaitUntil([&] { return Attribute(guest, link, "carrier") == "1"; }, limit)) {
+void AwaitLink(Guest& guest, const LinkSpec& link, Seconds limit, int port) {
+  if (!guest.WaitUntil([&] { return Attribute(guest, link, "carrier", port) == "1"; }, limit)) {
     throw LinkFailure(guest, fmt::format("the {}'s {} has no carrier after {} s", guest.name(),
-                                         link.kind->interface, limit.count()));
+                                         link.kind->Interface(port), limit.count()));
   }
 }
 
 Link ReadLink(Guest& guest, const LinkSpec& link) {
   const bool ipoib = std::stoi(Attribute(guest, link, "type")) == ARPHRD_INFINIBAND;
-  const std::string features = guest.Run({"ethtool", "-k", link.kind->interface});
+  const std::string features = guest.Run({"ethtool", "-k", link.kind->Interface()});
   Link found = {.type = ipoib ? "ipoib" : "ethernet",
                 .mode = ipoib ? Attribute(guest, link, "mode") : "",
                 .mtu = std::stoi(Attribute(guest, link, "mtu")),
@@ -91,7 +103,7 @@ std::string TrafficFolder(const Scenario& scenario) {
   // RDMA passes IPoIB by, but not the cable.
   return fmt::format("/sys/class/net/{}/statistics/", scenario.mount.proto == Transport::kRdma
                                                           ? "eth0"
-                                                          : scenario.link.kind->interface);
+                                                          : scenario.link.kind->Interface());
 }
 
 }  // namespace fraglab

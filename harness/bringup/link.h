@@ -5,15 +5,18 @@
 
 namespace fraglab {
 
-std::string Address(const LinkSpec& link, Role role);
+// Each client has a cable of its own to the server, and they are numbered from 0.
+std::string Address(const LinkSpec& link, Role role, int cable = 0);
 
 // Creates the interface, and gives it its MTU and address.
-void BringUpLink(Guest& guest, Role role, const LinkSpec& link);
-void StartSubnetManager(Guest& guest);
+void BringUpLink(Guest& guest, Role role, const LinkSpec& link, int cable = 0);
+// One for each port, as each cable is a subnet.
+void StartSubnetManager(Guest& guest, int ports = 1);
 // Not if the interface does not exist.
 bool HasCarrier(Guest& guest, const LinkSpec& link);
 // Returns when the link can carry traffic. If it cannot in time, the HarnessError says why.
-void AwaitLink(Guest& guest, const LinkSpec& link, Seconds limit = Seconds(60));
+void AwaitLink(Guest& guest, const LinkSpec& link, Seconds limit = Guest::kUsualLimit,
+               int port = 0);
 // Throws a HarnessError if the guest's link is not the one asked for.
 Link ReadLink(Guest& guest, const LinkSpec& link);
 std::map<std::string, int64_t> ReadLinkCounters(Guest& guest, const LinkSpec& link);

@@ -2,47 +2,49 @@
 
 #include <fmt/format.h>
 
+#include "bringup/disks.h"
 #include "bringup/link.h"
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
 
-std::string Host(const LinkSpec& link, Role guest) {
-  return link.ip == 6 ? "[" + Address(link, guest) + "]" : Address(link, guest);
+std::string Host(const LinkSpec& link, Role guest, int cable) {
+  const std::string address = Address(link, guest, cable);
+  return link.ip == 6 ? "[" + address + "]" : address;
 }
 
 const char* Family(const LinkSpec& link) {
   return link.ip == 6 ? "6" : "";
 }
 
-std::string MountOptions(const Scenario& scenario) {
+std::string MountOptions(const Scenario& scenario, int cable) {
   const MountSpec& mount = scenario.mount;
   std::string options = fmt::format(
       "vers={},port={},addr={},proto={}{},{},timeo={},retrans={}", Name(mount.version),
-      mount.proto == Transport::kRdma ? 20049 : 2049, Address(scenario.link, Role::kServer),
+      mount.proto == Transport::kRdma ? 20049 : 2049, Address(scenario.link, Role::kServer, cable),
       Name(mount.proto), Family(scenario.link), Name(mount.recovery), mount.timeo, mount.retrans);
   options += mount.version == NfsVersion::k3
                  ? fmt::format(",nolock,mountproto=tcp{}", Family(scenario.link))
-                 : ",clientaddr=" + Address(scenario.link, Role::kClient);
+                 : ",clientaddr=" + Address(scenario.link, Role::kClient, cable);
   if (mount.rsize != 0) {
     options += fmt::format(",rsize={}", mount.rsize);
   }
   if (mount.wsize != 0) {
     options += fmt::format(",wsize={}", mount.wsize);
   }
-  return options;
+  return mount.options.empty() ? options : options + "," + mount.options;
 }
 
 }  // namespace
 
 void MountExport(Guest& server, const ExportSpec& spec) {
   if (spec.fs == ExportFs::kTmpfs) {
-    server.Mount("tmpfs", "export", kExportDir, "size=100%");
+    server.Mount("tmpfs", "export", kExportDir,
+                 spec.size == 0 ? "size=100%" : fmt::format("size={}", spec.size));
     return;
   }
-  server.Run({"modprobe", "-a", "virtio_blk", "ext4"});
-  server.Mount("ext4", "/dev/vda", kExportDir);
+  server.Mount("ext4", "/dev/" + FindDisk(server, "scratch"), kExportDir);
 }
 
 void StartNfsServer(Guest& server, const Scenario& scenario) {
@@ -56,33 +58,50 @@ void StartNfsServer(Guest& server, const Scenario& scenario) {
   if (v4) {
     // It tells nfsd that no client has state to reclaim, which spares 90 s of grace.
     server.Mount("rpc_pipefs", "pipefs", "/var/lib/nfs/rpc_pipefs");
-    server.Run({"nfsdcld"});
+    // On a disk, its records outlive a reset, and then clients do reclaim.
+    server.Run(scenario.exported.fs == ExportFs::kTmpfs
+                   ? std::vector<std::string>{"nfsdcld"}
+                   : std::vector<std::string>{"nfsdcld", "--storagedir", kExportDir + "/.nfsdcld"});
     // nfsd waits only a second for it, and its database first waits for entropy.
     server.Run({"sh", "-c",
                 "until ls -l /proc/$(pidof nfsdcld)/fd | grep -q inotify; do sleep 0.1; done"});
   }
+  // With fsid 0 it is the root of NFSv4's name space.
+  std::vector<std::string> exportfs = {
+      "exportfs", "-o",
+      fmt::format("rw,{},no_root_squash,no_subtree_check,fsid={}{}{}",
+                  scenario.exported.sync ? "sync" : "async", v4 ? 0 : 1,
+                  scenario.exported.options.empty() ? "" : ",", scenario.exported.options)};
+  for (int cable = 0; cable < scenario.clients; ++cable) {
+    exportfs.push_back(Host(scenario.link, Role::kClient, cable) + ":" + kExportDir);
+  }
+  server.Run(exportfs);
+  server.Run({"rpc.mountd"});
+  // Last, or a client that is waiting for it would be told that its files are stale.
+  StartNfsd(server, scenario);
+}
+
+void StartNfsd(Guest& server, const Scenario& scenario) {
+  const bool v4 = scenario.mount.version != NfsVersion::k3;
   std::vector<std::string> nfsd = {"rpc.nfsd", "--udp", "--tcp", v4 ? "-V" : "-N", "4"};
   if (scenario.mount.proto == Transport::kRdma) {
     server.Run({"modprobe", "rpcrdma"});
     nfsd.emplace_back("--rdma=20049");
   }
+  if (const int lease = scenario.exported.lease; lease > 0) {
+    nfsd.insert(nfsd.end(),
+                {fmt::format("--lease-time={}", lease), fmt::format("--grace-time={}", lease)});
+  }
   nfsd.push_back(std::to_string(scenario.exported.threads));
-  auto threads = std::async(std::launch::async, [&] { server.Run(nfsd); });
-  // With fsid 0 it is the root of NFSv4's name space.
-  server.Run({"exportfs", "-o",
-              fmt::format("rw,{},no_root_squash,no_subtree_check,fsid={}",
-                          scenario.exported.sync ? "sync" : "async", v4 ? 0 : 1),
-              Host(scenario.link, Role::kClient) + ":" + kExportDir});
-  server.Run({"rpc.mountd"});
-  threads.get();
+  server.Run(nfsd);
 }
 
-std::string MountNfs(Guest& client, const Scenario& scenario) {
+std::string MountNfs(Guest& client, const Scenario& scenario, int cable) {
   const MountSpec& mount = scenario.mount;
   client.Mount("nfs",
-               Host(scenario.link, Role::kServer) + ":" +
+               Host(scenario.link, Role::kServer, cable) + ":" +
                    (mount.version == NfsVersion::k3 ? kExportDir : "/"),
-               kMountDir, MountOptions(scenario));
+               kMountDir, MountOptions(scenario, cable));
   const std::string mounts = client.Read("/proc/mounts");
   for (const std::string_view line : Lines(mounts)) {
     if (const auto words = Words(line);

@@ -4,6 +4,7 @@
 
 #include "evidence/console.h"
 #include "ownership/runs.h"
+#include "program/step.h"
 #include "trial/suite.h"
 #include "trial/trial.h"
 #include "util/progress.h"
@@ -43,7 +44,7 @@ bool KeepTroubledTry(const fs::path& run_dir, Trial& identity) {
   bool troubled =
       fs::exists(events) && ReadFile(events).find(R"("event":"captured")") != std::string::npos;
   std::vector<std::string> logs;
-  for (const std::string guest : kNamesOf<Role>) {
+  for (const std::string& guest : Scenario{.clients = program::kMostClients}.GuestNames()) {
     if (const fs::path log = fs::path("consoles") / identity.id / (guest + ".log");
         fs::exists(run_dir / log)) {
       logs.push_back(log);
@@ -105,20 +106,25 @@ Runner RunnerInGuests(const fs::path& run_dir) {
 
 // The two guests of a trial mostly wait for each other, so that one core serves both.
 unsigned TrialsAtOnce(const Plan& plan, bool debug) {
-  uint64_t memory = 0;
+  const uint64_t weight = debug ? 2 : 1;
+  uint64_t memory = 2 * weight * kQemuMemory;
+  unsigned cpus = plan.vm.Cpus(debug);
+  bool hunts = !plan.experiments.empty();
   for (const Experiment& experiment : plan.experiments) {
     for (const Scenario& part : experiment.scenario.Parts()) {
-      memory = std::max(memory, part.memory);
+      const int clients = part.hunt.seconds > 0 ? program::kMostClients : part.clients;
+      memory = std::max(memory, (clients + 1) * (part.memory + weight * kQemuMemory));
+      cpus = std::max<unsigned>(cpus, part.cpus);
+      hunts &= part.hunt.seconds > 0;
     }
   }
   const bool at_the_desk = plan.name.empty() && !plan.decided;
   const unsigned cores = UsableCores();
-  // A stalled trial leaves its core idle, but one core cannot serve two that are not.
-  const unsigned spare = at_the_desk && cores > 1 ? 1 : 0;
-  const unsigned weight = debug ? 2 : 1;
-  const uint64_t fit = std::min<uint64_t>((cores + spare) / plan.vm.Cpus(debug),
-                                          UsableMemory() / (2 * (memory + weight * kQemuMemory)));
-  return std::clamp<uint64_t>(fit, 1, at_the_desk ? kMostJobsAtTheDesk : cores);
+  // A trial that is stalled, or waits out a fault, leaves its core idle. But one core cannot serve
+  // two that do not.
+  const unsigned spare = (at_the_desk || hunts) && cores > 1 ? 1 : 0;
+  const uint64_t fit = std::min<uint64_t>((cores + spare) / cpus, UsableMemory() / memory);
+  return std::clamp<uint64_t>(fit, 1, at_the_desk ? kMostJobsAtTheDesk : cores + spare);
 }
 
 }  // namespace fraglab

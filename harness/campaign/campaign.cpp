@@ -45,6 +45,9 @@ uint64_t LeastTrials(const Work& work) {
 }
 
 std::string WhatRuns(const Work& work, const Run& run, unsigned jobs) {
+  if (work.suites.empty() && std::ranges::all_of(run.scenarios, &ScenarioResult::IsHunt)) {
+    return fmt::format("hunting with {}, {} at a time, seed {}", run.accelerator, jobs, run.seed);
+  }
   const bool open =
       run.night.shards == 1 && std::ranges::any_of(work.cases, [](const CaseOnVariant& entry) {
         return entry.rounds.most > entry.rounds.least;
@@ -157,9 +160,12 @@ ExitCode Campaign::Execute(const Conclusion& conclude) {
     TakeOver(dir);
   }
 
-  const Limits limits{session_.jobs.value_or(TrialsAtOnce(plan_, run_.debug)),
-                      plan_.budget ? std::optional(*plan_.budget - clock_.Elapsed()) : std::nullopt,
-                      plan_.decided, SayVerdicts};
+  const Limits limits{
+      session_.jobs.value_or(TrialsAtOnce(plan_, run_.debug)),
+      plan_.budget ? std::optional(*plan_.budget -
+                                   (plan_.budget_covers_builds ? clock_.Elapsed() : Seconds(0)))
+                   : std::nullopt,
+      plan_.decided, SayVerdicts};
   Say(WhatRuns(work_, run_, limits.jobs));
   // This shard's.
   const size_t suites =

@@ -106,16 +106,19 @@ bool Ledger::HasSuite(uint64_t job) {
   return std::ranges::count(run_.suites, job, &Suite::job) > 0;
 }
 
-std::optional<Outcome> Ledger::Find(const std::string& id) {
+std::optional<Trial> Ledger::Find(const std::string& id) {
   const std::scoped_lock lock(mutex_);
   const auto found = std::ranges::find(run_.trials, id, &Trial::id);
-  return found == run_.trials.end() ? std::nullopt : std::optional(found->outcome);
+  return found == run_.trials.end() ? std::nullopt : std::optional(*found);
 }
 
-void Ledger::Add(const Trial& trial) {
+void Ledger::Add(Trial trial) {
+  if (trial.violation) {
+    trial.violation->seen_at = earlier_seconds_ + clock_.Elapsed().count();
+  }
   ReplaceFile(dir_ / FileOf(trial), TrialJson(trial));
   const std::scoped_lock lock(mutex_);
-  run_.trials.push_back(Abridged(trial, run_));
+  run_.trials.push_back(Abridged(std::move(trial), run_));
   SortTrials(run_.trials);
   Save();
 }

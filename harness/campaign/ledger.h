@@ -35,11 +35,12 @@ class Ledger {
   }
   // That case now answers for this round too.
   void PlanRound(const std::string& scenario, const std::string& case_name, uint64_t round);
+  const fs::path& dir() const { return dir_; }
   bool HasSuite(uint64_t job);
   // If that trial has run.
-  std::optional<Outcome> Find(const std::string& id);
+  std::optional<Trial> Find(const std::string& id);
   // It is on disk when this returns.
-  void Add(const Trial& trial);
+  void Add(Trial trial);
   void Add(const Suite& suite);
   // Judges the run, with the first trial of each kind in full, and writes run.json.
   const Run& Close(Ending ending, size_t planned_suites = 0);

@@ -7,8 +7,10 @@
 
 #include "kernel/variants.h"
 #include "scenario/debug.h"
+#include "scenario/draw.h"
 #include "scenario/keys.h"
 #include "spec/kinds.h"
+#include "trial/testbed.h"
 #include "util/hash.h"
 
 namespace fraglab {
@@ -27,7 +29,8 @@ void HandOverExpectations(const Variant& variant, bool keep, Scenario& part) {
 // A command may load any.
 bool NeedsAllModules(const Scenario& part) {
   return part.exported.fs != ExportFs::kTmpfs || part.mount.version != NfsVersion::k3 ||
-         part.mount.proto == Transport::kRdma || !part.faults.empty() ||
+         part.mount.proto == Transport::kRdma || !part.faults.empty() || part.hunt.seconds > 0 ||
+         !part.shares.empty() ||
          std::ranges::any_of(part.own.values, [](const auto& key) { return !key.second.empty(); });
 }
 
@@ -39,18 +42,23 @@ void Deduplicate(std::vector<std::string>& names) {
 // Only what departs from the defaults, so that a new key leaves the hash as it was.
 void HashCase(const Scenario& part, Hasher& hasher) {
   hasher.Add(part.case_name);
-  const auto defaults = Settings({});
-  for (const auto& [key, value] : Settings(part)) {
-    if (key != "description" && (!defaults.contains(key) || defaults.at(key) != value)) {
+  for (const auto& [key, value] : OwnSettings(part)) {
+    if (key != "description" && key != "hunt.known") {
       hasher.Add(key).Add(value);
     }
   }
   for (const Fault& fault : part.faults) {
-    hasher.Add(fmt::format("{} {} {}{}{}", Name(fault.guest), fault.after, fault.kind->name,
-                           fault.early ? " early" : "",
+    hasher.Add(fmt::format("{} {} {}{}{}", GuestName(fault.guest, fault.number), fault.after,
+                           fault.kind->name, fault.early ? " early" : "",
                            fault.outage > 0 ? fmt::format(" {}", fault.outage) : ""));
+    hasher.Add(fault.own["fault.command"]);
     for (const auto& [key, value] : fault.own.values) {
-      hasher.Add(value);
+      if (!value.empty() && key != "fault.command") {
+        hasher.Add(key).Add(value);
+      }
+    }
+    if (fault.seconds > 0) {
+      hasher.Add(fmt::to_string(fault.seconds));
     }
   }
 }
@@ -66,8 +74,20 @@ void Plan::Add(Scenario scenario, const std::vector<std::string>& overrides, Rou
       HandOverExpectations(variant, asked, part);
     }
   }
+  const Scenario& first = experiments.empty() ? scenario : experiments[0].scenario;
+  for (const Scenario& part : scenario.Parts()) {
+    Require(part.large_folios == first.Parts()[0].large_folios,
+            fmt::format(
+                "{} and {} differ in large_folios, and so need different kernels: run them apart",
+                first.name, scenario.name));
+    if (part.hunt.seconds > 0) {
+      DrawScenario(part, overrides, 0);
+    }
+  }
+  // A hunt stretches what it draws.
+  const bool stretched = request.debug && scenario.Parts()[0].hunt.seconds == 0;
   experiments.push_back(
-      {request.debug ? ForDebugKernel(scenario) : scenario, overrides, kernels.size() - 1, rounds});
+      {stretched ? ForDebugKernel(scenario) : scenario, overrides, kernels.size() - 1, rounds});
 }
 
 std::vector<std::string> Plan::MainVariants(size_t kernel) const {
@@ -108,6 +128,7 @@ KernelRequest Plan::Request(size_t kernel) const {
          experiment.kernel == kernel ? experiment.scenario.Parts() : std::span<const Scenario>()) {
       std::ranges::copy(VariantsOf(experiment, part), std::back_inserter(request.variants));
       request.needs_rig |= part.link.kind->infiniband;
+      request.large_folios |= part.large_folios;
       request.all_modules |= NeedsAllModules(part);
     }
   }
@@ -125,10 +146,10 @@ MachineOptions Plan::Machines(size_t kernel) const {
   MachineOptions options{Request(kernel), vm};
   for (const Experiment& experiment : experiments) {
     for (const Scenario& part : experiment.scenario.Parts()) {
-      options.extra_roots.insert(part.workload.kind->root);
+      options.extra_roots.insert(ExtrasOf(part));
     }
   }
-  options.extra_roots.erase("");
+  options.extra_roots.erase(RootExtras());
   return options;
 }
 

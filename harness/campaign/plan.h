@@ -1,4 +1,4 @@
-// What is to run. `run`, `nightly` and `bisect` each only make one of these.
+// What is to run. `run`, `nightly`, `hunt` and `bisect` each only make one of these.
 #pragma once
 
 #include <functional>
@@ -40,6 +40,7 @@ struct Plan {
   VmOptions vm;
   bool fresh = true;  // every guest boots, and none is restored from a snapshot
   std::optional<Seconds> budget;
+  bool budget_covers_builds = true;
   int keep = 0;                                // nights; 0 is all
   std::map<std::string, std::string> skipped;  // combination -> reason
   // If it holds of the results so far, nothing more is started.

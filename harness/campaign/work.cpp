@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "campaign/hunt.h"
 #include "guest/snapshot.h"
 #include "result/mtu_search.h"
 #include "scenario/keys.h"
@@ -90,8 +91,8 @@ void AddCases(const Plan& plan, const Experiment& experiment, const std::vector<
     for (const std::string& name : plan.VariantsOf(experiment, part)) {
       const Bootable& variant = VariantNamed(variants, name);
       const std::string setup = variant.kernel.key + part.workload.kind->root + BringUpOf(part);
-      // A search would need one for each MTU.
-      const bool snapshot = !plan.fresh && part.search.from == 0 &&
+      // A search would need one for each MTU, and a hunt one for each trial.
+      const bool snapshot = !plan.fresh && part.search.from == 0 && part.hunt.seconds == 0 &&
                             (snapshots.contains(setup) || snapshots.size() < Snapshot::kMostOfARun);
       if (snapshot) {
         snapshots.insert(setup);
@@ -104,7 +105,13 @@ void AddCases(const Plan& plan, const Experiment& experiment, const std::vector<
       }
       work.cases.push_back(
           {part, name, MachineFor(variant, part), experiment.rounds, snapshot, argv});
-      work.cases.back().scenario.name = experiment.scenario.name;
+      CaseOnVariant& added = work.cases.back();
+      added.scenario.name = experiment.scenario.name;
+      if (part.hunt.seconds > 0) {
+        added.hunt = std::make_shared<Hunt>(
+            added.scenario, experiment.overrides, variant.machine.debug,
+            RunArguments(program, plan, experiment.kernel, variant.kernel, /*snapshot=*/true));
+      }
     }
   }
 }
@@ -176,8 +183,15 @@ Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built,
   return work;
 }
 
-void RunRound(const CaseOnVariant& work, const Trial& place, const Attempt& attempt) {
+void RunRound(const CaseOnVariant& work, const Trial& place, const fs::path& run_dir,
+              const Attempt& attempt) {
   const Scenario& scenario = work.scenario;
+  if (work.hunt) {
+    // Or the hunts of two neighbouring seeds would have all trials but one in common.
+    Trial own = place;
+    own.seed += (place.round - 1) << 32;
+    return work.hunt->Round(IdentityOf(work, own, {}), run_dir, attempt);
+  }
   if (scenario.search.from == 0) {
     attempt(IdentityOf(work, place, {}), scenario);
     return;
@@ -195,7 +209,8 @@ void RunRound(const CaseOnVariant& work, const Trial& place, const Attempt& atte
     Trial identity = IdentityOf(work, place, settings);
     identity.id += fmt::format("-mtu{}", *mtu);
     identity.probe = count;
-    search.Record(attempt(identity, probe).value_or(Outcome::kNotExercised));
+    const std::optional<Trial> trial = attempt(identity, probe);
+    search.Record(trial ? trial->outcome : Outcome::kNotExercised);
   }
 }
 

@@ -6,7 +6,9 @@
 
 namespace fraglab {
 
-// It has a trial, or an MTU search, in each round.
+class Hunt;
+
+// It has a trial in each round, or an MTU search, or a trial and the shrinking of what that found.
 struct CaseOnVariant {
   Scenario scenario;
   std::string variant;
@@ -14,6 +16,7 @@ struct CaseOnVariant {
   Rounds rounds;
   bool snapshot = false;
   std::vector<std::string> command;  // that repeats it, less the seed
+  std::shared_ptr<Hunt> hunt;        // if the scenario is one
 };
 
 struct SuiteOnVariant {
@@ -34,11 +37,12 @@ struct Work {
 Work WorkOf(const Plan& plan, const std::vector<std::vector<Bootable>>& built,
             const std::string& program, Run& run);
 
-// Runs one trial, of which only the identity is filled in. Nothing ends an MTU search.
+// Runs one trial, of which only the identity is filled in. Nothing ends the round.
 using Attempt =
-    std::function<std::optional<Outcome>(const Trial& identity, const Scenario& scenario)>;
+    std::function<std::optional<Trial>(const Trial& identity, const Scenario& scenario)>;
 
 // Runs a case's round. Of `place`, the round, job and seed are filled in.
-void RunRound(const CaseOnVariant& work, const Trial& place, const Attempt& attempt);
+void RunRound(const CaseOnVariant& work, const Trial& place, const fs::path& run_dir,
+              const Attempt& attempt);
 
 }  // namespace fraglab

@@ -80,14 +80,15 @@ class Workers {
   void DoRound(const Task& task) {
     ledger_.PlanRound(task.trial->scenario.name, task.trial->scenario.case_name, task.round);
     RunRound(*task.trial, {.seed = seed_ + task.round - 1, .round = task.round, .job = task.number},
-             [&](const Trial& identity, const Scenario& scenario) -> std::optional<Outcome> {
-               const std::optional<Outcome> known = ledger_.Find(identity.id);
+             ledger_.dir(),
+             [&](const Trial& identity, const Scenario& scenario) -> std::optional<Trial> {
+               std::optional<Trial> known = ledger_.Find(identity.id);
                if (known || (identity.probe <= 1 && OutOfTime())) {
                  return known;
                }
-               const Trial trial = runner_.trial(*task.trial, identity, scenario);
+               Trial trial = runner_.trial(*task.trial, identity, scenario);
                ledger_.Add(trial);
-               return trial.outcome;
+               return trial;
              });
   }
 

@@ -13,6 +13,9 @@ ExitCode DryRun(const Plan& plan, bool json);
 ExitCode RunCommand(const RunOptions& options);
 ExitCode ShellCommand(ShellOptions options);
 ExitCode NightlyCommand(const NightlyOptions& options);
+ExitCode HuntCommand(HuntOptions options);
+// Builds and runs a named plan, and keeps the index of its nights in `session.results`.
+ExitCode RunNight(const Plan& plan, const Session& session, bool dry_run, bool build_only = false);
 ExitCode MergeCommand(const MergeOptions& options, bool json);
 ExitCode HistoryCommand(const HistoryOptions& options, bool json);
 // Its codes are those of `git bisect run`.

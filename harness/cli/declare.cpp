@@ -15,14 +15,6 @@ void AddList(CLI::App& command, const std::string& name, std::vector<std::string
   command.add_option(name, values, help)->type_name(type)->allow_extra_args(false);
 }
 
-std::string AppendProblem(const std::string& text) {
-  // The kernel takes 2048 bytes, and QEMU names the virtio devices after ours.
-  return text.size() > 1024                          ? "it has over 1024 characters"
-         : std::ranges::count(Words(text), "--") > 0 ? "'--' would hide the guests' devices"
-         : std::ranges::count(text, '"') % 2 != 0    ? "a quote is not closed"
-                                                     : "";
-}
-
 void AddDryRun(CLI::App& command, bool& dry_run) {
   command.add_flag("--dry-run", dry_run, "Check and list what would be built and run, and stop");
 }
@@ -83,6 +75,21 @@ void AddGuestOptions(CLI::App& command, GuestOptions& guests) {
   AddList(command, "--set", guests.overrides, "KEY=VALUE", "Override a key of the scenario");
   command.add_option("--case", guests.case_name, "Only this case of the scenario")
       ->type_name("NAME");
+  for (const auto& [key, type, help] :
+       {std::tuple{"share", "DIR[:GUEST_PATH]",
+                   "A copy of this directory in the guests; may be repeated"},
+        {"package", "NAME",
+         "A Debian package in the guests, with its dependencies; may be repeated"}}) {
+    const auto add = [&guests,
+                      setting = std::string(key) + "="](const std::vector<std::string>& values) {
+      for (const std::string& value : values) {
+        guests.overrides.push_back(setting + value);
+      }
+    };
+    command.add_option_function<std::vector<std::string>>(std::string("--") + key, add, help)
+        ->type_name(type)
+        ->allow_extra_args(false);
+  }
   AddVmOptions(command, options.vm);
 }
 
@@ -104,7 +111,8 @@ void AddSession(CLI::App& command, Session& session, const std::string& usual_fo
 
 void AddRunOptions(CLI::App& command, RunOptions& options) {
   command.add_option("scenario", options.scenarios,
-                     "Names or TOML files; with none, the suites and the default scenarios");
+                     "Names or TOML files; with none, the suites and the default scenarios. After "
+                     "'--', a command to run in the client as their workload");
   AddGuestOptions(command, options.guests);
   AddList(command, "--variant", options.guests.machines.kernels.variants, "NAME",
           "A variant to run; repeat it for more (default: stock, patched and any that a scenario "
@@ -134,13 +142,42 @@ void AddShellOptions(CLI::App& command, ShellOptions& options) {
   command.remove_option(command.get_option("--json"));
 }
 
+void AddShard(CLI::App& command, Session& session) {
+  command.add_option("--shard", session.shard, "Run only part K of N; needs --seed")
+      ->type_name("K/N");
+}
+
+void AddHuntOptions(CLI::App& command, HuntOptions& options) {
+  AddGuestOptions(command, options.guests);
+  for (const char* name : {"--baseline", "--against", "--case", "--share", "--package"}) {
+    command.remove_option(command.get_option(name));
+  }
+  command
+      .add_option("--variant", options.variant,
+                  "The variant to try (default: stock, or patched with --series)")
+      ->type_name("NAME");
+  command
+      .add_option("--budget", options.budget,
+                  "Draw no trial after this time, not counting the build")
+      ->type_name("TIME")
+      ->capture_default_str();
+  command.add_option("--trials", options.trials, "Draw no more trials than this")
+      ->check(CLI::Range(1, kMostTrials));
+  command.add_option("--known", options.known, "Signatures, a line each, that are no new finding")
+      ->type_name("FILE");
+  AddShard(command, options.session);
+  command.add_flag("--resume", options.session.resume,
+                   "Go on with the hunt in --out, or else the latest");
+  AddSession(command, options.session, "results/hunt/latest");
+  AddDryRun(command, options.dry_run);
+}
+
 void AddNightlyOptions(CLI::App& command, NightlyOptions& options) {
   command.add_option("plan", options.plan, "A TOML file, or nightly or smoke")->required();
   command
       .add_option("--budget", options.budget, "Start no trial after this time, such as 30m or 8h")
       ->type_name("TIME");
-  command.add_option("--shard", options.session.shard, "Run only part K of N; needs --seed")
-      ->type_name("K/N");
+  AddShard(command, options.session);
   command.add_flag("--resume", options.session.resume,
                    "Go on with the night in --out, or else the plan's latest");
   command.add_flag("--build-only", options.build_only, "Fill the cache with the kernels, and stop");
@@ -212,6 +249,11 @@ void AddCleanOptions(CLI::App& command, CleanOptions& options) {
   command.add_flag("--dry-run", options.dry_run, "Only show what the cache holds, and its limit");
 }
 
+std::vector<std::string> AfterDashes(const std::vector<std::string>& argv) {
+  const auto dashes = std::ranges::find(argv, "--");
+  return {dashes == argv.end() ? dashes : dashes + 1, argv.end()};
+}
+
 }  // namespace
 
 void AddLabCommands(Program& program, const std::vector<std::string>& argv) {
@@ -224,7 +266,14 @@ void AddLabCommands(Program& program, const std::vector<std::string>& argv) {
     };
   };
   program.Add("run", "Build the kernels, run scenarios and give a verdict", AddRunOptions,
-              with_session(RunCommand));
+              with_session([command = AfterDashes(argv)](RunOptions options) {
+                options.scenarios.resize(options.scenarios.size() -
+                                         std::min(options.scenarios.size(), command.size()));
+                options.command = command;
+                return RunCommand(options);
+              }));
+  program.Add("hunt", "Search one kernel for NFS data loss, with random programs and faults",
+              AddHuntOptions, with_session(HuntCommand));
   program.Add("shell", "A prompt in a scenario's guests; runs stdin if that is no terminal",
               AddShellOptions,
               [](const ShellOptions& options, bool /*json*/) { return ShellCommand(options); });

@@ -15,19 +15,13 @@
 
 namespace fraglab {
 
-ExitCode NightlyCommand(const NightlyOptions& options) {
-  Plan plan = LoadPlan(options.plan, {options.kernels});
-  plan.vm = options.vm;
-  plan.suites = options.suites.Chosen(plan.suites);
-  plan.budget = options.budget.empty() ? plan.budget : ParseDuration(options.budget);
-  Session session = options.session;
-  session.results = fs::path("results/nightly") / plan.name;
+ExitCode RunNight(const Plan& plan, const Session& session, bool dry_run, bool build_only) {
   Campaign campaign(plan, session);
-  if (options.dry_run) {
+  if (dry_run) {
     return DryRun(plan, session.json);
   }
   const bool indexed =
-      session.out.empty() && campaign.description().night.shards == 1 && !options.build_only;
+      session.out.empty() && campaign.description().night.shards == 1 && !build_only;
   if (indexed) {
     RequireReplaceable(session.results / "index.html", Product::kIndex);
   }
@@ -41,7 +35,7 @@ ExitCode NightlyCommand(const NightlyOptions& options) {
     }
     throw;
   }
-  if (options.build_only) {
+  if (build_only) {
     const Run& run = campaign.description();
     Print(session.json ? ToJson(run)
                        : fmt::format("built {}\n", Counted(run.variants.size(), "kernel")));
@@ -56,6 +50,16 @@ ExitCode NightlyCommand(const NightlyOptions& options) {
     }
     return code;
   });
+}
+
+ExitCode NightlyCommand(const NightlyOptions& options) {
+  Plan plan = LoadPlan(options.plan, {options.kernels});
+  plan.vm = options.vm;
+  plan.suites = options.suites.Chosen(plan.suites);
+  plan.budget = options.budget.empty() ? plan.budget : ParseDuration(options.budget);
+  Session session = options.session;
+  session.results = fs::path("results/nightly") / plan.name;
+  return RunNight(plan, session, options.dry_run, options.build_only);
 }
 
 ExitCode MergeCommand(const MergeOptions& options, bool json) {

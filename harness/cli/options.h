@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "campaign/campaign.h"
+#include "scenario/keys.h"
 
 namespace fraglab {
 
@@ -34,6 +35,7 @@ struct RunOptions {
   Session session;
   GuestOptions guests;
   std::vector<std::string> scenarios;
+  std::vector<std::string> command;  // what follows "--"
   SuiteOptions suites;
   std::optional<unsigned> trials;
   bool fresh = false;
@@ -57,6 +59,16 @@ struct NightlyOptions {
   SuiteOptions suites;
   std::string budget;
   bool build_only = false;
+  bool dry_run = false;
+};
+
+struct HuntOptions {
+  Session session;
+  GuestOptions guests;
+  std::string variant;
+  std::string budget = "10m";
+  fs::path known;
+  unsigned trials = kMostTrials;
   bool dry_run = false;
 };
 

@@ -15,8 +15,31 @@ namespace {
 const std::vector<std::string> kDefaultScenarios = {"sparse-write", "nfsd-read-stall",
                                                     "receive-stall"};
 
-Plan PlanOf(const RunOptions& options) {
-  const GuestOptions& guests = options.guests;
+// It runs on the mount. A relative path to its program is one on the host, or else in a share.
+std::string CommandLine(std::vector<std::string> argv, const std::vector<Share>& shares) {
+  const fs::path program = argv.front();
+  for (const Share& share : program.has_parent_path() ? shares : std::vector<Share>()) {
+    for (const fs::path& base : {share.host, fs::current_path()}) {
+      const fs::path inside = (base / program).lexically_normal().lexically_relative(share.host);
+      if (*inside.begin() != ".." && fs::exists(share.host / inside)) {
+        argv.front() = share.guest / inside;
+      }
+    }
+  }
+  return "cd /mnt && " + ShellWords(argv);
+}
+
+Plan PlanOf(RunOptions options) {
+  GuestOptions& guests = options.guests;
+  if (!options.command.empty()) {
+    if (options.scenarios.empty()) {
+      options.scenarios = {"command"};
+    }
+    const std::vector<Share> shares = ReadScenario(options.scenarios[0], guests.overrides).shares;
+    guests.overrides.insert(
+        guests.overrides.end(),
+        {"workload.kind=command", "workload.client=" + CommandLine(options.command, shares)});
+  }
   Plan plan{
       .kernels = {{guests.machines.kernels}}, .vm = guests.machines.vm, .fresh = options.fresh};
   std::set<std::string> names;

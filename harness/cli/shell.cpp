@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <termios.h>
 
+#include "bringup/disks.h"
 #include "bringup/nfs.h"
 #include "campaign/run_folder.h"
 #include "cli/commands.h"
@@ -63,11 +64,14 @@ ExitCode ShellCommand(ShellOptions options) {
   Say(fmt::format("booting {} guests as for {}; their consoles are in {}", options.variant,
                   scenario.name, logs.string()));
   RealClock clock;
-  Testbed testbed(scenario, MachineFor(variant, scenario), logs, clock,
+  Testbed testbed(scenario, MachineFor(variant, scenario, /*shares=*/true), logs, clock,
                   {.interactive = terminal.valid() ? std::optional(role) : std::nullopt,
                    .debugged = options.gdb ? std::optional(role) : std::nullopt,
                    .snapshot = !options.fresh});
   testbed.BringUp();
+  for (const Topology::Member& member : testbed.guests()) {
+    MountShares(*member.guest, scenario);
+  }
   Say(fmt::format("the server's {} is mounted on the client's {}", kExportDir, kMountDir));
   if (options.gdb) {
     const fs::path commands = fs::absolute(logs / "attach.gdb");

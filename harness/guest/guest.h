@@ -75,7 +75,12 @@ class Guest {
   // At once, however busy the guest is.
   virtual void PlugCable(bool in) = 0;
   // Cuts the power, and boots again with the same disk. No other thread may be using any guest.
-  virtual void Reset() = 0;
+  // The jobs that it had are not to be touched again.
+  void Reset() {
+    ++resets_;
+    CutPower();
+  }
+  unsigned resets() const { return resets_; }
 
  protected:
   void CheckAll() const;
@@ -85,12 +90,14 @@ class Guest {
   virtual Channel::Job Start(const std::string& request, Channel::Listener listener) = 0;
   // Lets up to `time` pass, or less if the reply comes.
   virtual void WaitFor(const Pending& pending, Seconds time) = 0;
+  virtual void CutPower() = 0;
   // Throws GuestLost.
   virtual void CheckAlive() const = 0;
 
   std::string name_;
   Clock& clock_;
   std::vector<const Guest*> peers_;
+  unsigned resets_ = 0;
 };
 
 }  // namespace fraglab

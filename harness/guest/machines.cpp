@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "image/initramfs.h"
 #include "kernel/recipe.h"
 #include "kernel/tools.h"
 #include "util/progress.h"
@@ -16,7 +15,7 @@ std::vector<Bootable> PrepareVariants(const MachineOptions& options) {
   std::map<std::string, std::string> packages;
   const std::vector<Kernel> kernels = BuildKernels(options.kernels, [&] {
     packages = GuestPackages();
-    for (const std::string& extra : options.extra_roots) {
+    for (const RootExtras& extra : options.extra_roots) {
       packages.merge(GuestPackages(extra));
     }
   });

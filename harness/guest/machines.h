@@ -4,14 +4,14 @@
 #include <set>
 
 #include "guest/accelerator.h"
-#include "kernel/kernels.h"
+#include "image/initramfs.h"
 
 namespace fraglab {
 
 struct MachineOptions {
   KernelRequest kernels;
   VmOptions vm;
-  std::set<std::string> extra_roots;  // whose packages will be needed
+  std::set<RootExtras> extra_roots;   // whose packages will be needed
   std::optional<Accelerator> chosen;  // for an earlier kernel of the run
 };
 

@@ -9,6 +9,7 @@
 #include "util/clock.h"
 #include "util/process.h"
 #include "util/regex.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -72,6 +73,14 @@ std::string KernelArguments(const GuestSpec& spec) {
 
 }  // namespace
 
+std::string AppendProblem(const std::string& text) {
+  // The kernel takes 2048 bytes, and QEMU names the virtio devices after ours.
+  return text.size() > 1024                          ? "it has over 1024 characters"
+         : std::ranges::count(Words(text), "--") > 0 ? "'--' would hide the guests' devices"
+         : std::ranges::count(text, '"') % 2 != 0    ? "a quote is not closed"
+                                                     : "";
+}
+
 const std::string& QemuVersion() {
   static const std::string version = [] {
     const std::string text = Check({{kQemu, "--version"}});
@@ -128,14 +137,19 @@ std::vector<std::string> QemuCommand(const GuestSpec& spec) {
   if (!spec.disk.empty()) {
     // Only the guest ever crashes, so its flushes need not reach the host's disk.
     add("-drive", "id=scratch,if=none,format=raw,cache=unsafe,file=" + Escaped(spec.disk));
-    add("-device", "virtio-blk-device,drive=scratch");
+    add("-device", "virtio-blk-device,drive=scratch,serial=scratch");
   }
-  if (spec.cable != Cable::kNone) {
-    const bool listens = spec.cable == Cable::kListen;
-    add("-netdev", fmt::format("stream,id=cable,server={},addr.type=unix,addr.path={}",
-                               listens ? "on" : "off", Escaped(spec.sockets / "cable")));
-    add("-device",
-        fmt::format("virtio-net-device,netdev=cable,mac=52:54:00:00:00:0{}", listens ? 1 : 2));
+  if (!machine.shares.empty()) {
+    // What a guest writes there is its own, and ends with it.
+    add("-drive", "id=shares,if=none,format=raw,snapshot=on,file=" + Escaped(machine.shares));
+    add("-device", "virtio-blk-device,drive=shares,serial=shares");
+  }
+  for (const int cable : spec.cables) {
+    const std::string name = GuestSpec::CableName(cable);
+    add("-netdev", fmt::format("stream,id={},server={},addr.type=unix,addr.path={}", name,
+                               spec.listens ? "on" : "off", Escaped(spec.sockets / name)));
+    add("-device", fmt::format("virtio-net-device,netdev={},mac=52:54:00:00:0{}:0{}", name, cable,
+                               spec.listens ? 1 : 2));
   }
   return argv;
 }

@@ -29,18 +29,20 @@ struct Machine {
   bool icount = false;  // under TCG, each instruction takes one nanosecond and one TSC tick
   unsigned cpus = 1;
   std::string append;
+  fs::path shares;  // the image of what the host shows its guests, or empty
 
-  Machine Counting() const { return {vmlinux, initramfs, "tcg", debug, true, cpus, append}; }
+  Machine Counting() const {
+    return {vmlinux, initramfs, "tcg", debug, true, cpus, append, shares};
+  }
 };
-
-// A guest's end of the cable, which is a unix socket. The listener must start first.
-enum class Cable { kNone, kListen, kConnect };
 
 struct GuestSpec {
   std::string name;
   Machine machine;
   uint64_t memory = 256 << 20;
-  Cable cable = Cable::kNone;
+  // By their numbers. Each is a unix socket, and the guest that listens must start first.
+  std::vector<int> cables;
+  bool listens = false;
   fs::path sockets;  // a private folder
   fs::path console_log;
   bool interactive = false;  // the console is also the user's terminal
@@ -49,10 +51,14 @@ struct GuestSpec {
   fs::path state;            // a saved guest to go on from, or empty
   bool gdb = false;          // it has a stub, and may stand still for any time
 
+  static std::string CableName(int cable) { return "cable" + std::to_string(cable); }
   fs::path AgentSocket() const { return sockets / (name + ".agent"); }
   fs::path GdbSocket() const { return sockets / (name + ".gdb"); }
   fs::path MonitorSocket() const { return sockets / (name + ".monitor"); }
 };
+
+// Why this cannot be added to the kernel's command line; empty if it can.
+std::string AppendProblem(const std::string& text);
 
 // The first line of its --version. Throws a HarnessError if it is too old.
 const std::string& QemuVersion();

@@ -14,21 +14,20 @@ Clock& WallClock() {
 
 }  // namespace
 
-QemuGuest::QemuGuest(const GuestSpec& spec)
-    : Guest(spec.name, WallClock()), vm_(std::in_place, spec) {}
+QemuGuest::QemuGuest(const GuestSpec& spec) : Guest(spec.name, WallClock()), vm_(spec) {}
 
 bool QemuGuest::WaitForBoot(Seconds limit) {
-  return WaitUntil([&] { return vm_->Booted(); }, limit, Seconds(0.01));
+  return WaitUntil([&] { return vm_.Booted(); }, limit, Seconds(0.01));
 }
 
 Channel::Job QemuGuest::Start(const std::string& request, Channel::Listener listener) {
   // A virtio port drops what arrives before the guest has opened it.
   WaitForBoot();
-  return vm_->channel().Start(request, std::move(listener));
+  return vm_.channel().Start(request, std::move(listener));
 }
 
 void QemuGuest::ScanForLeaks() {
-  if (!vm_->spec().machine.debug) {
+  if (!vm_.spec().machine.debug) {
     return;
   }
   // kmemleak reports an object once it is 5 s old, and has not changed between two scans. The
@@ -43,12 +42,14 @@ void QemuGuest::ScanForLeaks() {
 }
 
 void QemuGuest::PlugCable(bool in) {
-  Monitor("set_link", {{"name", "cable"}, {"up", in}});
+  for (const int cable : spec().cables) {
+    Monitor("set_link", {{"name", GuestSpec::CableName(cable)}, {"up", in}});
+  }
 }
 
 void QemuGuest::Pause(bool paused) {
   Monitor(paused ? "stop" : "cont");
-  vm_->NotePaused(paused);
+  vm_.NotePaused(paused);
 }
 
 nlohmann::json QemuGuest::Monitor(const std::string& command,
@@ -65,11 +66,14 @@ nlohmann::json QemuGuest::Monitor(const std::string& command,
   return answer->at("return");
 }
 
-void QemuGuest::Reset() {
-  GuestSpec spec = vm_->spec();
-  spec.log_goes_on = true;
-  spec.state.clear();
-  vm_.emplace(spec);
+// In the same QEMU, as a cable that has lost its other end stays broken.
+void QemuGuest::CutPower() {
+  Pause(true);
+  Monitor("set-action", {{"reboot", "reset"}});
+  Monitor("system_reset");
+  Monitor("set-action", {{"reboot", "shutdown"}});
+  vm_.Reconnect();
+  Pause(false);
 }
 
 void QemuGuest::Shell() {

@@ -38,7 +38,7 @@ Process Launch(const GuestSpec& spec) {
 Vm::Vm(const GuestSpec& spec) : spec_(spec), qemu_(Launch(spec)) {
   const Stopwatch starting;
   const auto cable_ready = [&] {
-    return spec.cable != Cable::kListen || fs::exists(spec.sockets / "cable");
+    return !spec.listens || fs::exists(spec.sockets / GuestSpec::CableName(spec.cables.back()));
   };
   Fd socket;
   while (!cable_ready() || !(socket = ConnectUnix(spec.AgentSocket()))) {
@@ -64,6 +64,16 @@ void Vm::CheckAlive() const {
   }
   throw GuestLost(fmt::format("the {} hung: it was silent for {} s", spec_.name, limit.count()),
                   true);
+}
+
+void Vm::Reconnect() {
+  channel_.reset();
+  spec_.state.clear();
+  Fd socket = ConnectUnix(spec_.AgentSocket());
+  if (!socket) {
+    throw GuestLost(fmt::format("the {} stopped{}", spec_.name, QemuComplaint()), false);
+  }
+  channel_ = std::make_unique<Channel>(std::move(socket));
 }
 
 void Vm::NotePaused(bool paused) {

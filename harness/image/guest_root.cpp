@@ -53,46 +53,73 @@ void AddUserland(Cpio& root, const RootSpec& spec, const Sysroot& packages) {
   }
 }
 
+void AddEntry(Cpio& root, const fs::directory_entry& entry, const fs::path& path) {
+  if (entry.is_symlink()) {
+    root.AddLink(path, fs::read_symlink(entry));
+  } else if (entry.is_directory()) {
+    root.AddFolder(path);
+  } else {
+    root.AddCopy(path, entry);
+  }
+}
+
 void AddOverlay(Cpio& root, const Sysroot& packages, const fs::path& overlay) {
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(overlay)) {
     const fs::path path = "/" / entry.path().lexically_relative(overlay);
-    if (entry.is_symlink()) {
-      root.AddLink(path, fs::read_symlink(entry));
-    } else if (entry.is_directory()) {
-      root.AddFolder(path);
-    } else {
+    if (fs::is_regular_file(entry.symlink_status())) {
       Copy(root, packages, entry, path);
+    } else {
+      AddEntry(root, entry, path);
     }
   }
 }
 
-// Whatever the host's C library is, the agent cannot run on an older one.
-void AddInit(Cpio& root, const fs::path& init) {
-  const fs::path host = "/host";
-  root.AddCopy("/init", init);
-  root.AddCopy(host / "ld.so", fs::canonical(Sysroot::kLoader));
-  // Not those that need more than the guest's processor has.
-  const std::string listing =
-      Check({.argv = {Sysroot::kLoader, "--glibc-hwcaps-mask", "", "--list", fs::absolute(init)},
-             .env = {{"LD_PRELOAD", std::nullopt}}});
-  static const RE2 library(R"(\s*([^/\s]+) => (/.*) \(0x\w+\))");
-  for (const std::string_view line : Lines(listing)) {
-    if (std::string name, path; FullMatch(line, library, &name, &path)) {
-      root.AddCopy(host / name, fs::canonical(path));
+// The user's packages are taken whole, but for what is only there to be read.
+void AddPackages(Cpio& root, const fs::path& packages) {
+  static const RE2 unneeded(
+      R"(/\.versions|/usr/share/(doc|man|info|locale|lintian|zoneinfo)|.*/gconv)");
+  for (fs::recursive_directory_iterator entry(packages), end; entry != end; ++entry) {
+    const fs::path path = "/" / entry->path().lexically_relative(packages);
+    if (FullMatch(path.native(), unneeded)) {
+      entry.disable_recursion_pending();
+    } else if (!root.Contains(path) || path.parent_path() == "/bin") {
+      AddEntry(root, *entry, path);
     }
   }
 }
 
 }  // namespace
 
+std::map<std::string, fs::path> HostLibraries(const fs::path& program) {
+  std::map<std::string, fs::path> libraries = {{"ld.so", fs::canonical(Sysroot::kLoader)}};
+  // Not those that need more than the guest's processor has.
+  const std::string listing =
+      Check({.argv = {Sysroot::kLoader, "--glibc-hwcaps-mask", "", "--list", fs::absolute(program)},
+             .env = {{"LD_PRELOAD", std::nullopt}}});
+  static const RE2 library(R"(\s*([^/\s]+) => (/.*) \(0x\w+\))");
+  for (const std::string_view line : Lines(listing)) {
+    if (std::string name, path; FullMatch(line, library, &name, &path)) {
+      libraries[name] = fs::canonical(path);
+    }
+  }
+  return libraries;
+}
+
 Cpio AssembleRoot(const RootSpec& spec, const Sysroot& packages, const fs::path& overlay,
-                  const fs::path& init) {
+                  const fs::path& init, const fs::path& whole_packages) {
   Cpio root;
   // The kernel opens it for init before anything can mount /dev.
   root.AddCharDevice("/dev/console", makedev(5, 1));
   AddUserland(root, spec, packages);
+  if (!whole_packages.empty()) {
+    AddPackages(root, whole_packages);
+  }
   AddOverlay(root, packages, overlay);
-  AddInit(root, init);
+  // Whatever the host's C library is, the agent cannot run on an older one.
+  root.AddCopy("/init", init);
+  for (const auto& [name, path] : HostLibraries(init)) {
+    root.AddCopy("/host/" + name, path);
+  }
   return root;
 }
 

@@ -13,16 +13,17 @@ namespace {
 struct Userland {
   RootSpec spec;
   fs::path packages;
+  fs::path whole_packages;
   std::string key;
 };
 
-Userland UserlandOf(const std::string& extra) {
+Userland UserlandOf(const RootExtras& extras) {
   if (!fs::exists(AgentPath())) {
     throw HarnessError("the guest agent " + AgentPath().string() + " is missing");
   }
   std::vector<std::string> files = {"root.toml"};
-  if (!extra.empty()) {
-    files.push_back("root-" + extra + ".toml");
+  if (!extras.root.empty()) {
+    files.push_back("root-" + extras.root + ".toml");
   }
   RootSpec spec;
   Hasher key;
@@ -31,24 +32,31 @@ Userland UserlandOf(const std::string& extra) {
     key.AddFile(DataDir() / "qemu" / file);
   }
   const fs::path packages = DebianPackages(DataDir(), spec.packages);
-  return {spec, packages, key.Add(packages.filename().native()).Hex()};
+  std::vector<std::string> named = {"--with-dependencies"};
+  named.insert(named.end(), extras.packages.begin(), extras.packages.end());
+  const fs::path whole = extras.packages.empty() ? "" : DebianPackages(DataDir(), named);
+  return {spec, packages, whole,
+          key.Add(packages.filename().native()).Add(whole.filename().native()).Hex()};
 }
 
 }  // namespace
 
-std::map<std::string, std::string> GuestPackages(const std::string& extra) {
-  const std::string list = ReadFile(UserlandOf(extra).packages / ".versions");
-  const std::vector<std::string_view> words = Words(list);
-  std::map<std::string, std::string> versions = {{"suite", std::string(words.at(0))}};
-  for (size_t i = 2; i + 1 < words.size(); i += 2) {
-    versions.emplace(words[i], words[i + 1]);
+std::map<std::string, std::string> GuestPackages(const RootExtras& extras) {
+  const Userland userland = UserlandOf(extras);
+  std::map<std::string, std::string> versions;
+  for (const fs::path& tree : {userland.packages, userland.whole_packages}) {
+    const std::string list = tree.empty() ? "" : ReadFile(tree / ".versions");
+    const std::vector<std::string_view> words = Words(list);
+    for (size_t i = 0; i + 1 < words.size(); i += 2) {
+      i == 0 ? versions.emplace("suite", words[0]) : versions.emplace(words[i], words[i + 1]);
+    }
   }
   return versions;
 }
 
-fs::path BuildInitramfs(const Kernel& kernel, const std::string& extra) {
+fs::path BuildInitramfs(const Kernel& kernel, const RootExtras& extras) {
   constexpr size_t kImagesKept = 8;
-  const Userland userland = UserlandOf(extra);
+  const Userland userland = UserlandOf(extras);
   // This program decides what else goes in.
   const fs::path entry = CacheDir() / "images" /
                          Hasher()
@@ -58,7 +66,8 @@ fs::path BuildInitramfs(const Kernel& kernel, const std::string& extra) {
                              .Add(userland.key)
                              .Hex();
   ProduceRecent(entry, kImagesKept, [&](const fs::path& draft) {
-    AssembleRoot(userland.spec, Sysroot(userland.packages), kernel.overlay, AgentPath())
+    AssembleRoot(userland.spec, Sysroot(userland.packages), kernel.overlay, AgentPath(),
+                 userland.whole_packages)
         .Write(draft / "cpio");
   });
   return entry / "cpio";

@@ -24,6 +24,7 @@ struct KernelRequest {
   std::vector<fs::path> kconfig;  // fragments to merge last
   bool needs_rig = true;          // else only a base's own source gets the rig series
   bool debug = false;             // add qemu/debug.config
+  bool large_folios = false;      // add qemu/large-folios.config
   bool all_modules = true;        // else only those that NFSv3 over IPoIB and our own suites load
   std::vector<std::string> kernel_selftests;  // scripts of the tree's own selftests/net to install
   fs::path data_dir = DataDir();              // holds patches/, qemu/guest.config and the tests

@@ -24,6 +24,9 @@ Config ConfigOf(const KernelRequest& request, const Source& source) {
   if (request.debug) {
     config.Merge(folder / "debug.config");
   }
+  if (request.large_folios) {
+    config.Merge(folder / "large-folios.config");
+  }
   for (const fs::path& fragment : request.kconfig) {
     Require(!fs::is_other(fragment),
             fragment.string() + " can be read only once: save it as a file");

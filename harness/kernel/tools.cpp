@@ -76,7 +76,7 @@ fs::path FetchWith(const std::vector<std::string>& argv) {
   }
   const std::string text = ReadFile(scratch.path() / "err");
   if (script.Wait() != 0) {
-    throw HarnessError(Continued(text));
+    throw script.Wait() == 2 ? BadInput(Continued(text)) : HarnessError(Continued(text));
   }
   tell(text);
   return Trim(ReadFile(scratch.path() / "out"));

@@ -10,7 +10,7 @@ Rules CommandFaultRules(const Scenario& /*scenario*/, const Fault& fault) {
 }
 
 FaultKind::Done RunFaultCommand(const TrialContext& trial, const Fault& fault) {
-  Guest& guest = trial.guests[fault.guest];
+  Guest& guest = *trial.VictimOf(fault).guest;
   const auto job =
       std::make_shared<Pending>(guest.BeginRun({"sh", "-c", fault.own["fault.command"]}));
   return [&guest, job] {

@@ -13,8 +13,8 @@ Rules EthernetRules(const Scenario& scenario) {
 }  // namespace
 
 extern const LinkKind kEthernetLink = {.name = "ethernet",
-                                       .interface = "eth0",
+                                       .prefix = "eth",
                                        .rules = EthernetRules,
-                                       .create = [](Guest&, const LinkSpec&) {}};
+                                       .create = [](Guest&, const LinkSpec&, int) {}};
 
 }  // namespace fraglab

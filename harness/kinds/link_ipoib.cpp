@@ -17,7 +17,9 @@ Rules IpoibRules(const Scenario& scenario) {
            fmt::format("link.mtu is at most {} in datagram mode", kDatagramMtu)}};
 }
 
-void CreateIpoib(Guest& guest, const LinkSpec& link) {
+void CreateIpoib(Guest& guest, const LinkSpec& link, int port) {
+  const std::string cable = fmt::format("eth{}", port);
+  const std::string interface = link.kind->Interface(port);
   // 6.12's rxe asks for crc32 by name, so modules.dep does not know of it. 7.3 has no such module.
   guest.Capture({"modprobe", "crc32_generic"});
   const int sges = link.sg ? link.max_send_sge : 1;
@@ -28,22 +30,22 @@ void CreateIpoib(Guest& guest, const LinkSpec& link) {
         fmt::format("the {}'s adapter does not have {} send SGEs", guest.name(), sges));
   }
   // The cable carries InfiniBand alone.
-  guest.Write("/proc/sys/net/ipv6/conf/eth0/disable_ipv6", "1");
-  guest.Run({"ip", "link", "set", "eth0", "mtu", kCableMtu, "up"});
-  guest.Run({"rdma", "link", "add", "rxe0", "type", "rxe", "netdev", "eth0"});
-  // After the adapter's driver, so that ib0 is there when this returns.
+  guest.Write("/proc/sys/net/ipv6/conf/" + cable + "/disable_ipv6", "1");
+  guest.Run({"ip", "link", "set", cable, "mtu", kCableMtu, "up"});
+  guest.Run({"rdma", "link", "add", fmt::format("rxe{}", port), "type", "rxe", "netdev", cable});
+  // After the adapter's driver, so that the interface is there when this returns.
   guest.Run({"modprobe", "ib_ipoib"});
-  guest.Write("/sys/class/net/ib0/mode", fmt::format("{}\n", Name(link.mode)));
+  guest.Write("/sys/class/net/" + interface + "/mode", fmt::format("{}\n", Name(link.mode)));
   if (!link.sg) {
     // One SGE turns it off on stock. The series leaves that to ethtool.
-    guest.Run({"ethtool", "-K", "ib0", "sg", "off"});
+    guest.Run({"ethtool", "-K", interface, "sg", "off"});
   }
 }
 
 }  // namespace
 
 const LinkKind kIpoibLink = {.name = "ipoib",
-                             .interface = "ib0",
+                             .prefix = "ib",
                              .infiniband = true,
                              .rules = IpoibRules,
                              .create = CreateIpoib};

@@ -3,29 +3,20 @@
 
 #include <utility>
 
+#include "kinds/injector.h"
 #include "spec/kinds.h"
 #include "util/text.h"
 
 namespace fraglab {
 namespace {
 
-const std::string kInjector = "/sys/kernel/debug/fail_page_alloc/";
-// The injector counts down from this.
-constexpr int64_t kInjections = 1'000'000'000;
-
 PressureKind::Release StartInjecting(const TrialContext& trial) {
-  Guest& guest = trial.guests[trial.scenario.pressure.guest];
+  const Injector injector(trial.guests[trial.scenario.pressure.guest], "fail_page_alloc");
   const int order = trial.scenario.pressure.order;
-  guest.Write(kInjector + "min-order", std::to_string(order));
-  guest.Write(kInjector + "ignore-gfp-wait", "N");
-  guest.Write(kInjector + "verbose", "0");
-  guest.Write(kInjector + "times", std::to_string(kInjections));
-  guest.Write(kInjector + "probability", "100");
-  return [&guest, order] {
-    guest.Write(kInjector + "probability", "0");
-    const int64_t left = std::stoll(guest.Read(kInjector + "times"));
-    return Pressure{.order = order, .injected = static_cast<uint64_t>(kInjections - left)};
-  };
+  injector.Set("min-order", std::to_string(order));
+  injector.Set("ignore-gfp-wait", "N");
+  injector.Start(100);
+  return [injector, order] { return Pressure{.order = order, .injected = injector.Stop()}; };
 }
 
 // The injector acts before the tracepoint, so where its failures struck is not known.

@@ -9,11 +9,11 @@ std::span<const LinkKind* const> LinkKinds() {
   return kAll;
 }
 
-extern const WorkloadKind kReadWorkload, kFioWorkload, kCommandWorkload;
+extern const WorkloadKind kReadWorkload, kFioWorkload, kCommandWorkload, kProgramWorkload;
 
 std::span<const WorkloadKind* const> WorkloadKinds() {
   static constexpr std::array kAll = {&kWriteWorkload, &kReadWorkload, &kFioWorkload,
-                                      &kCommandWorkload};
+                                      &kCommandWorkload, &kProgramWorkload};
   return kAll;
 }
 
@@ -25,10 +25,13 @@ std::span<const PressureKind* const> PressureKinds() {
   return kAll;
 }
 
-extern const FaultKind kUnplugFault, kPlugFault, kResetFault;
+extern const FaultKind kUnplugFault, kPlugFault, kResetFault, kRebootFault, kNfsdFault,
+    kDisconnectFault, kFullFault, kDiskFault, kSlabFault, kNetemFault, kReclaimFault;
 
 std::span<const FaultKind* const> FaultKinds() {
-  static constexpr std::array kAll = {&kCommandFault, &kUnplugFault, &kPlugFault, &kResetFault};
+  static constexpr std::array kAll = {
+      &kCommandFault,    &kUnplugFault, &kPlugFault, &kResetFault, &kRebootFault, &kNfsdFault,
+      &kDisconnectFault, &kFullFault,   &kDiskFault, &kSlabFault,  &kNetemFault,  &kReclaimFault};
   return kAll;
 }
 

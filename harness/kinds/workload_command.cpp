@@ -1,4 +1,5 @@
-// A shell command in the client, and perhaps one in the server. Their exit status is the result.
+// A shell command in each client, and perhaps one in the server. Their exit status is the result.
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -13,15 +14,21 @@ namespace {
 // As in kselftest.
 constexpr int kSkipped = 4;
 
+const std::string kOutputDir = "/output";
+constexpr uint64_t kMostOutput = 64 << 20;
+
 class CommandWorkload : public Workload {
  public:
   using Workload::Workload;
 
   Pending Begin() override {
-    if (!trial_.scenario.own["workload.server"].empty()) {
-      server_ = Shell(Role::kServer);
+    for (const Topology::Member& member : trial_.guests) {
+      member.guest->Run({"mkdir", "-p", kOutputDir});
+      if (member.guest != &trial_.client() && !CommandOf(member).empty()) {
+        others_.emplace_back(member.guest, Shell(member));
+      }
     }
-    return Shell(Role::kClient);
+    return Shell(trial_.guests.At(Role::kClient));
   }
 
   void Ended(const nlohmann::json& reply) override {
@@ -30,31 +37,65 @@ class CommandWorkload : public Workload {
 
   // A server whose client has failed may wait for ever.
   void Check() override {
-    Guest& server = trial_.server();
-    if (!server_ || !(client_succeeded_ || server_->Done())) {
-      return;
+    const double timeout = trial_.scenario.workload.timeout;
+    for (auto& [guest, job] : others_) {
+      if (!client_succeeded_ && !job.Done()) {
+        continue;
+      }
+      if (guest->Await(job, Seconds(timeout))) {
+        Note(*guest, guest->Finish(job));
+      } else {
+        trial_.log.Add(guest->name(), event::Hung{fmt::format(
+                                          "the {}'s command had not ended {} s after the client's",
+                                          guest->name(), timeout)});
+      }
     }
-    if (const double timeout = trial_.scenario.workload.timeout;
-        server.Await(*server_, Seconds(timeout))) {
-      Note(server, server.Finish(*server_));
-    } else {
-      trial_.log.Add(server.name(),
-                     event::Hung{fmt::format(
-                         "workload.server had not ended {} s after the client's", timeout)});
+  }
+
+  void Collect() override {
+    for (const Topology::Member& member : trial_.guests) {
+      Fetch(*member.guest);
     }
   }
 
  private:
-  Pending Shell(Role role) const {
+  std::string CommandOf(const Topology::Member& member) const {
+    return trial_.scenario.own[fmt::format("workload.{}", Name(member.role))];
+  }
+
+  Pending Shell(const Topology::Member& member) const {
     const LinkSpec& link = trial_.scenario.link;
-    return BeginStreaming(trial_, trial_.guests[role],
+    return BeginStreaming(trial_, *member.guest,
                           {{"op", "program-workload"},
-                           {"pauses", role == Role::kClient},
+                           {"pauses", member.role == Role::kClient},
                            {"argv",
-                            {"env", "SERVER=" + Address(link, Role::kServer),
-                             "CLIENT=" + Address(link, Role::kClient), "sh", "-c",
-                             trial_.scenario.own[fmt::format("workload.{}", Name(role))]}}},
+                            {"env", "SERVER=" + Address(link, Role::kServer, member.number),
+                             "CLIENT=" + Address(link, Role::kClient, member.number),
+                             "OUTPUT=" + kOutputDir, "sh", "-c", CommandOf(member)}}},
                           AsPrinted);
+  }
+
+  // A guest's names are not trusted to stay below its directory.
+  void Fetch(Guest& guest) const {
+    const fs::path top = trial_.output / guest.name();
+    const auto names = std::make_shared<std::set<std::string>>();
+    Pending job = guest.Begin(
+        {{"op", "send-files"}, {"path", kOutputDir}, {"most", kMostOutput}},
+        [top, names](const nlohmann::json& piece) {
+          const fs::path name = fs::path(piece.at("name").get<std::string>()).lexically_normal();
+          Require(name.is_relative() && *name.begin() != "..", "an output file has a bad name");
+          fs::create_directories((top / name).parent_path());
+          const int how = names->insert(name).second ? O_CREAT | O_TRUNC : O_APPEND;
+          WriteAll(Open(top / name, O_WRONLY | how).get(), piece.at("data").get<std::string>(),
+                   top / name);
+        });
+    const uint64_t left_out = guest.Finish(job, CheckLimit(trial_)).at("left_out");
+    trial_.log.Add(guest.name(), event::Collected{{names->begin(), names->end()}});
+    if (left_out > 0) {
+      trial_.log.Add(guest.name(), event::Unmet{fmt::format("{} of the {}'s {} did not fit in {}",
+                                                            Counted(left_out, "file"), guest.name(),
+                                                            kOutputDir, FormatSize(kMostOutput))});
+    }
   }
 
   // Returns whether it succeeded.
@@ -72,7 +113,7 @@ class CommandWorkload : public Workload {
     return status == 0;
   }
 
-  std::optional<Pending> server_;
+  std::vector<std::pair<Guest*, Pending>> others_;
   bool client_succeeded_ = false;
 };
 
@@ -87,6 +128,7 @@ extern const WorkloadKind kCommandWorkload = {.name = "command",
                                               .own_keys = {"workload.client", "workload.server"},
                                               .has_file = false,
                                               .rules = CommandWorkloadRules,
-                                              .make = MakeWorkload<CommandWorkload>};
+                                              .make = MakeWorkload<CommandWorkload>,
+                                              .runs_commands = true};
 
 }  // namespace fraglab

@@ -46,11 +46,14 @@ bool IsMadeAs(const fs::path& path, Product product) {
       if (name.ends_with(".events.jsonl")) {
         return Begins(path, R"(\{"time":[\d.e-]+,"guest":"\w*","event":)");
       }
+      if (path.extension() == ".toml") {
+        return Begins(path, kReproducerHeading);
+      }
       return path.extension() == ".json" && LoadTrial(path).id + ".json" == name;
     case Product::kConsole:
       return FullMatch(
                  (path.parent_path().filename() / name).native(),
-                 R"((.+-\d+(-mtu\d+)?/(client|server)(\.first-try)?|consoles/(kunit|kselftest)-.+)\.log)") &&
+                 R"((.+-\d+(-mtu\d+|-try\d+)?/(client\d?|server)(\.first-try)?|consoles/(kunit|kselftest)-.+)\.log)") &&
              Begins(path, R"((\[ *[\d.]+\] *)?Linux version \S+ \(fraglab@)");
     case Product::kLock:
     case Product::kLatestLink:

@@ -9,6 +9,8 @@
 
 namespace fraglab {
 
+inline constexpr const char* kReproducerHeading = "# Saved by fraglab hunt\n\n";
+
 enum class Product {
   kWrittenFile,
   kFilesPage,  // of `scan --html` or `verify --html`

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "result/json.h"
 #include "util/regex.h"
 
 namespace fraglab {
@@ -28,6 +29,22 @@ bool HoldsOnly(const fs::path& path, Product product) {
   }
   return std::ranges::all_of(Children(path),
                              [&](const fs::path& child) { return HoldsOnly(child, product); });
+}
+
+// The files that a trial's commands left, by the trial's own list.
+void RemoveOutputs(const fs::path& run, const fs::path& record) {
+  const fs::path top = fs::path(record).replace_extension(".output");
+  if (record.extension() != ".json" || Children(top).empty() ||
+      !IsReplaceable(record, Product::kTrial)) {
+    return;
+  }
+  const std::string inside = fs::canonical(top).native() + "/";
+  for (const std::string& output : LoadTrial(record).outputs) {
+    if (const fs::path file = fs::weakly_canonical(run / output);
+        file.native().starts_with(inside)) {
+      ::unlink(file.c_str());
+    }
+  }
 }
 
 void RemoveAllOurs(const fs::path& folder, Product product) {
@@ -88,6 +105,9 @@ void RemoveRun(const fs::path& folder) {
     }
   }
   RemoveConsoles(folder / "consoles");
+  for (const fs::path& record : Children(folder / "trials")) {
+    RemoveOutputs(folder, record);
+  }
   RemoveAllOurs(folder / "trials", Product::kTrial);
   for (const auto& [name, product] : kReports) {
     RemoveOurs(folder / name, product);

@@ -65,6 +65,21 @@ TestCheck CheckOf(const SuiteCase& test) {
           passed ? "passed, but should fail without the fix" : "fails without the fix", test.log};
 }
 
+// They fail as their trial does: where that is expected, so are they.
+void AddTests(const Trial& trial, CheckStatus status, std::vector<CheckGroup>& groups,
+              const VariantResult* build) {
+  CheckGroup group{.name = trial.id, .build = build};
+  for (const SuiteCase& test : trial.tests) {
+    TestCheck& check = group.checks.emplace_back(CheckOf(test));
+    if (check.status == CheckStatus::kFailure && status == CheckStatus::kExpectedFailure) {
+      check.status = status;
+    }
+  }
+  if (!group.checks.empty()) {
+    groups.push_back(std::move(group));
+  }
+}
+
 }  // namespace
 
 CheckGroup ChecksOf(const Suite& suite) {
@@ -104,13 +119,26 @@ std::vector<CheckGroup> ChecksOf(const Run& run) {
                        .repeats = true};
       judged = judged == nullptr || tally.role() == VariantRole::kCandidate ? tally.build : judged;
       for (const Trial* trial : tally.trials) {
-        group.checks.push_back(CheckOf(*trial, tally, tally.part->verdict));
+        const TestCheck check = CheckOf(*trial, tally, tally.part->verdict);
+        // A hunt's findings follow, and its trials would only repeat them.
+        if (!scenario.IsHunt() || !trial->violation) {
+          group.checks.push_back(check);
+        }
+        AddTests(*trial, check.status, groups, tally.build);
       }
       if (!group.checks.empty()) {
         groups.push_back(std::move(group));
       }
     }
     groups.push_back({scenario.name, {CheckOf(scenario)}, judged});
+    for (const HuntFinding& finding : run.findings) {
+      if (finding.scenario == scenario.name) {
+        groups.back().checks.push_back(
+            {finding.variant + ": " + finding.signature,
+             finding.known ? CheckStatus::kExpectedFailure : CheckStatus::kFailure,
+             finding.violation.text, finding.violation.steps + finding.reproduce});
+      }
+    }
   }
   if (const std::string shortfall = Shortfall(run); !shortfall.empty()) {
     groups.push_back({"run", {{"complete", CheckStatus::kError, shortfall}}});

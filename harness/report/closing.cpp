@@ -7,6 +7,7 @@
 #include <set>
 
 #include "report/checks.h"
+#include "report/findings.h"
 #include "report/grid.h"
 #include "report/layout.h"
 #include "report/legible.h"
@@ -71,7 +72,8 @@ std::string ClosingText(const Run& run) {
     blocks.push_back(SuitesText(run.suites));
   }
   for (const ScenarioResult& scenario : run.scenarios) {
-    if (std::vector<Tally> tallies = TalliesOf(run, scenario); !tallies.empty()) {
+    if (std::vector<Tally> tallies = TalliesOf(run, scenario);
+        !tallies.empty() && !scenario.IsHunt()) {
       const std::optional<Grid> grid = GridOf(run, scenario);
       const std::string table = grid ? Indented(grid->Legend(), 2) + Draw(grid->AsTable(), kColumns)
                                      : Draw(ComparisonTable(tallies), kColumns);
@@ -83,6 +85,9 @@ std::string ClosingText(const Run& run) {
       blocks.push_back(
           fmt::format("Scenario {}\n{}{}", OneLine(scenario.name), table, TroubleText(tallies)));
     }
+  }
+  if (!run.findings.empty()) {
+    blocks.push_back(FindingsText(run, kColumns));
   }
   for (const ScenarioResult& scenario : run.scenarios) {
     blocks.push_back(fmt::format("{}: {}\n{}", OneLine(scenario.name), VerdictOf(scenario),

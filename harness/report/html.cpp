@@ -5,6 +5,7 @@
 
 #include "report/checks.h"
 #include "report/evidence.h"
+#include "report/findings.h"
 #include "report/formats.h"
 #include "report/grid.h"
 #include "report/night_notes.h"
@@ -35,7 +36,7 @@ Data TallyView(const Run& run, const Tally& tally) {
   const Rate rate = tally.FailureRate();
   return Object{
       {"variant", Text(tally.Label())},
-      {"search", SearchView(tally)},
+      {"search", tally.part->IsHunt() ? Data(false) : SearchView(tally)},
       {"failures", Number(rate.failures)},
       {"counted", Beyond(rate.trials, 0)},
       {"uncounted", Beyond(tally.Count(Outcome::kError) + tally.Count(Outcome::kNotExercised), 0)},
@@ -113,14 +114,26 @@ Data ScenarioView(const Run& run, const ScenarioResult& scenario) {
       {"settings",
        Each(scenario.settings, [](const auto& item) { return Fact(item.first, item.second); })},
       {"grid", GridView(GridOf(run, scenario))},
-      {"table", TableView(ComparisonTable(tallies))},
+      {"hunt", scenario.IsHunt()},
+      {"table", scenario.IsHunt() ? Data(false) : TableView(ComparisonTable(tallies))},
       {"cases",
        Each(scenario.cases, [&](const auto& part) { return CaseView(run, scenario, part); })},
       {"anchor", Number(&scenario - run.scenarios.data())},
-      {"significance", Text(Significance(tallies))},
+      {"significance", Text(scenario.IsHunt() ? "" : Significance(tallies))},
       {"tested", Each(WhatWasTested(run, tallies),
                       [](const auto& item) { return Fact(item.first, item.second); })},
       {"tallies", Each(tallies, [&](const Tally& tally) { return TallyView(run, tally); })}};
+}
+
+Data HuntFindingView(const HuntFinding& finding) {
+  return Object{
+      {"signature", Text(finding.signature)},
+      {"variant", Text(finding.variant)},
+      {"known", finding.known},
+      {"steps", Text(finding.violation.steps)},
+      {"facts",
+       Each(FactsOf(finding), [](const auto& item) { return Fact(item.first, item.second); })},
+      {"reproducer", finding.reproducer.empty() ? Data(false) : LinkView(finding.reproducer)}};
 }
 
 Data CheckView(const TestCheck& check) {
@@ -173,6 +186,7 @@ Data RunView(const Run& run) {
       {"notes", Each(NightNotes(run), Text)},
       {"crashes", TableView(CrashTable(run))},
       {"facts", facts},
+      {"hunted", Each(run.findings, HuntFindingView)},
       {"variants", Each(run.variants, VariantView)},
       {"scenarios", Each(run.scenarios, [&](const auto& item) { return ScenarioView(run, item); })},
       {"has_suites", !run.suites.empty()},

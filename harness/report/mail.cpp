@@ -6,6 +6,7 @@
 #include "report/checks.h"
 #include "report/evidence.h"
 #include "report/files.h"
+#include "report/findings.h"
 #include "report/formats.h"
 #include "report/grid.h"
 #include "report/layout.h"
@@ -75,8 +76,8 @@ std::string ScenarioText(const Run& run, const ScenarioResult& scenario) {
   const std::vector<Tally> tallies = TalliesOf(run, scenario);
   std::string out = fmt::format("{}: {}\n", OneLine(scenario.name), VerdictOf(scenario)) +
                     Paragraph(scenario.description) + Paragraph(scenario.summary) +
-                    Paragraph(Significance(tallies));
-  if (tallies.empty()) {
+                    Paragraph(scenario.IsHunt() ? "" : Significance(tallies));
+  if (tallies.empty() || scenario.IsHunt()) {
     return out;
   }
   if (const std::optional<Grid> grid = GridOf(run, scenario)) {
@@ -106,6 +107,9 @@ std::string ToMail(const Run& run) {
   }
   for (const ScenarioResult& scenario : run.scenarios) {
     out += "\n" + ScenarioText(run, scenario);
+  }
+  if (!run.findings.empty()) {
+    out += "\n" + FindingsText(run, kMailColumns);
   }
   if (!run.suites.empty()) {
     out += "\nKUnit and kselftests\n\n" + Draw(SuitesTable(run.suites), kMailColumns);

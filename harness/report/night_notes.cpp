@@ -25,7 +25,7 @@ std::vector<std::string> NightNotes(const Run& run) {
         fmt::format("This is shard {} of {}, and its verdicts are of its own trials alone.",
                     night.shard, night.shards));
   }
-  if (night.budget_spent) {
+  if (night.budget_spent && !std::ranges::all_of(run.scenarios, &ScenarioResult::IsHunt)) {
     notes.push_back(fmt::format("The budget was spent before the end of the plan's {}.",
                                 Counted(night.rounds, "round")));
   }

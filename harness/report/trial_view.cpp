@@ -88,6 +88,12 @@ Data SiteView(const FailureSite& site) {
                 {"stack", Text(fmt::format("{}", fmt::join(site.stack, "\n")))}};
 }
 
+Data TestView(const SuiteCase& test) {
+  return Object{{"name", Text(test.name)},
+                {"status", Text(Name(test.status))},
+                {"log", Text(test.status == CaseStatus::kPass ? "" : test.log.substr(0, 4096))}};
+}
+
 Data StuckView(const Trial& trial, size_t room) {
   if (!trial.stall || trial.stall->state.empty()) {
     return false;
@@ -103,35 +109,45 @@ Data StuckView(const Trial& trial, size_t room) {
 Data TrialView(const Trial& trial, size_t trials, bool open) {
   const size_t ranges = std::clamp<size_t>(kRangesAPage / trials, 1, 50);
   const size_t sites = std::min<size_t>(kSitesAPage / trials, 5);
+  const size_t room = std::max<size_t>(kRangesAPage / trials, 5);
+  std::vector<SuiteCase> tests = trial.tests;
+  std::ranges::stable_partition(
+      tests, [](const SuiteCase& test) { return test.status == CaseStatus::kFail; });
   // An unmarked map says "intact", which is known only of a file that was read back.
   const bool mapped =
-      (trial.file_size > 0 || trial.output.empty()) &&
+      trial.programs == 0 && (trial.file_size > 0 || trial.output.empty()) &&
       (trial.outcome == Outcome::kClean || !trial.damage.empty() || !trial.calls.close.empty());
-  return Object{{"id", Text(trial.id)},
-                {"open", open},
-                {"outcome", Text(Name(trial.outcome))},
-                {"reason", Text(trial.reason)},
-                {"findings",
-                 Each(std::span(trial.findings).subspan(std::min<size_t>(trial.findings.size(), 1)),
-                      [](const TrialFinding& finding) { return Text(finding.text); })},
-                {"stuck", StuckView(trial, open ? kOopsBytesAPage : kOopsBytesAPage / trials)},
-                {"mapped", mapped},
-                {"lost", FormatSize(trial.lost_bytes)},
-                {"size", FormatSize(trial.file_size)},
-                {"marks", MapView(DamageMap(trial))},
-                {"chart", ChartView(trial)},
-                {"dropped", Beyond(trial.trace_events_dropped, 0)},
-                {"facts", TrialFacts(trial)},
-                {"counters", Text(trials <= kTrialsWithCounters ? Counters(trial) : "")},
-                {"ranges", Each(First(trial.damage, ranges),
-                                [&](const Damage& range) { return RangeView(trial, range); })},
-                {"more_ranges", Beyond(trial.damage.size(), ranges)},
-                {"sites", Each(First(trial.failure_sites, sites), SiteView)},
-                {"more_sites", Beyond(trial.failure_sites.size(), sites)},
-                {"oops", Text(trial.oops.substr(0, kOopsBytesAPage / trials))},
-                {"output", Text(trial.output.substr(0, kOopsBytesAPage / trials))},
-                {"reproduce", Text(trial.reproduce)},
-                {"consoles", Each(trial.consoles, LinkView)}};
+  return Object{
+      {"id", Text(trial.id)},
+      {"open", open},
+      {"outcome", Text(Name(trial.outcome))},
+      {"reason", Text(trial.reason)},
+      {"findings",
+       Each(std::span(trial.findings).subspan(std::min<size_t>(trial.findings.size(), 1)),
+            [](const TrialFinding& finding) { return Text(finding.text); })},
+      {"stuck", StuckView(trial, open ? kOopsBytesAPage : kOopsBytesAPage / trials)},
+      {"mapped", mapped},
+      {"lost", FormatSize(trial.lost_bytes)},
+      {"size", FormatSize(trial.file_size)},
+      {"marks", MapView(DamageMap(trial))},
+      {"chart", ChartView(trial)},
+      {"dropped", Beyond(trial.trace_events_dropped, 0)},
+      {"facts", TrialFacts(trial)},
+      {"counters", Text(trials <= kTrialsWithCounters ? Counters(trial) : "")},
+      {"ranges", Each(First(trial.damage, ranges),
+                      [&](const Damage& range) { return RangeView(trial, range); })},
+      {"more_ranges", Beyond(trial.damage.size(), ranges)},
+      {"sites", Each(First(trial.failure_sites, sites), SiteView)},
+      {"more_sites", Beyond(trial.failure_sites.size(), sites)},
+      {"oops", Text(trial.oops.substr(0, kOopsBytesAPage / trials))},
+      {"output", Text(trial.output.substr(0, kOopsBytesAPage / trials))},
+      {"tests", Each(First(tests, room), TestView)},
+      {"more_tests", Beyond(tests.size(), room)},
+      {"broken",
+       Text(trial.violation ? trial.violation->steps.substr(0, kOopsBytesAPage / trials) : "")},
+      {"outputs", Each(First(trial.outputs, room), LinkView)},
+      {"reproduce", Text(trial.reproduce)},
+      {"consoles", Each(trial.consoles, LinkView)}};
 }
 
 }  // namespace fraglab

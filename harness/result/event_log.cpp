@@ -58,6 +58,18 @@ struct EventEncoder {
   Line operator()(const event::ReadBack& e) const {
     return {{"event", "read-back"}, {"view", Encode(e.view)}};
   }
+  Line operator()(const event::Playing& e) const {
+    return {{"event", "playing"}, {"program", e.program}};
+  }
+  Line operator()(const event::Played& e) const {
+    return {{"event", "played"}, {"calls", e.calls}, {"seconds", e.seconds}};
+  }
+  Line operator()(const event::Violated& e) const {
+    return {{"event", "violated"}, {"violation", Encode(e.violation)}};
+  }
+  Line operator()(const event::Collected& e) const {
+    return {{"event", "collected"}, {"files", e.files}};
+  }
   Line operator()(const event::KernelReported& e) const {
     return {{"event", "kernel-report"}, {"signature", e.signature}, {"text", e.text}};
   }

@@ -92,6 +92,25 @@ struct ReadBack {
   ClientView view;
 };
 
+// One of the scenario's programs, by its place among them.
+struct Playing {
+  uint64_t program = 0;
+};
+
+struct Played {
+  uint64_t calls = 0;
+  double seconds = 0;
+};
+
+struct Violated {
+  Violation violation;
+};
+
+// The names of the files that a command left.
+struct Collected {
+  std::vector<std::string> files;
+};
+
 struct KernelReported {
   std::string title;
   std::string signature;
@@ -112,8 +131,9 @@ struct Event {
       std::variant<event::Up, event::Unmet, event::Started, event::Returned, event::Printed,
                    event::Exited, event::PressureOn, event::PressureOff, event::Injected,
                    event::Idle, event::Captured, event::Hung, event::Ended, event::Sampled,
-                   event::Traced, event::Counted, event::Verified, event::ReadBack,
-                   event::KernelReported, event::Aborted>;
+                   event::Traced, event::Counted, event::Verified, event::ReadBack, event::Playing,
+                   event::Played, event::Violated, event::Collected, event::KernelReported,
+                   event::Aborted>;
 
   double time = 0;    // when the host learnt of it
   std::string guest;  // empty if it is about none, or all

@@ -106,6 +106,35 @@ void ForEachField(MaybeConst<Stall> auto& stall, auto&& visit) {
   visit("state", stall.state);
 }
 
+void ForEachField(MaybeConst<Violation> auto& violation, auto&& visit) {
+  visit("rule", violation.rule);
+  visit("kind", violation.kind);
+  visit("faults", violation.faults);
+  visit("text", violation.text);
+  visit("expected", violation.expected);
+  visit("found", violation.found);
+  visit("steps", violation.steps);
+  visit("program", violation.program);
+  visit("step", violation.step);
+  visit("seen_at", violation.seen_at);
+}
+
+void ForEachField(MaybeConst<HuntFinding> auto& finding, auto&& visit) {
+  visit("signature", finding.signature);
+  visit("rule", finding.violation.rule);
+  visit("scenario", finding.scenario);
+  visit("variant", finding.variant);
+  visit("known", finding.known);
+  visit("violation", finding.violation);
+  visit("trial", finding.trial);
+  visit("sightings", finding.sightings);
+  visit("first_seen", finding.first_seen);
+  visit("reproducer", finding.reproducer);
+  visit("reproduce", finding.reproduce);
+  visit("replays", finding.replays);
+  visit("reproduced", finding.reproduced);
+}
+
 void ForEachField(MaybeConst<Trial> auto& trial, auto&& visit) {
   visit("id", trial.id);
   visit("scenario", trial.scenario);
@@ -147,6 +176,13 @@ void ForEachField(MaybeConst<Trial> auto& trial, auto&& visit) {
   visit("stall", trial.stall);
   visit("workload_started", trial.workload_started);
   visit("events", trial.events);
+  visit("tests", trial.tests);
+  visit("outputs", trial.outputs);
+  visit("programs", trial.programs);
+  visit("operations", trial.operations);
+  visit("program_seconds", trial.program_seconds);
+  visit("violation", trial.violation);
+  visit("reproducer", trial.reproducer);
   visit("timeline", trial.timeline);
 }
 
@@ -226,6 +262,7 @@ void ForEachField(MaybeConst<Run> auto& run, auto&& visit) {
   visit("night", run.night);
   visit("variants", run.variants);
   visit("scenarios", run.scenarios);
+  visit("findings", run.findings);
   visit("suites", run.suites);
   visit("trials", run.trials);
 }

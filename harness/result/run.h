@@ -143,6 +143,29 @@ struct Stall {
   std::map<std::string, std::string> state;  // as last captured, by "GUEST: HEADING"
 };
 
+enum class CaseStatus { kPass, kFail, kSkip };
+
+struct SuiteCase {
+  std::string name;  // with its parents, joined by '.'
+  CaseStatus status = CaseStatus::kFail;
+  bool expected_to_fail = false;  // it needs the fix, and this variant lacks it
+  std::string log;                // diagnostics, or the reason for a skip
+};
+
+// A program broke a rule of NFS's contract, or the kernel reported a fault while it ran.
+struct Violation {
+  std::string rule;
+  std::string kind;                 // what like violations of that rule share
+  std::vector<std::string> faults;  // the actions that came before it
+  std::string text;
+  std::string expected;
+  std::string found;
+  std::string steps;     // up to it, with their results
+  uint64_t program = 0;  // among the scenario's, from 0
+  uint64_t step = 0;     // likewise
+  double seen_at = 0;    // seconds into the run
+};
+
 struct Trial {
   std::string id;
   std::string scenario;
@@ -184,7 +207,14 @@ struct Trial {
   std::vector<TrialFinding> findings;   // the gravest first
   std::optional<Stall> stall;
   bool workload_started = false;
-  std::string events;  // their file, relative to the run folder
+  std::string events;                // their file, relative to the run folder
+  std::vector<SuiteCase> tests;      // of a command that prints KTAP
+  std::vector<std::string> outputs;  // the files that a command left, relative to the run folder
+  uint64_t programs = 0;             // that were begun
+  uint64_t operations = 0;           // their calls
+  double program_seconds = 0;
+  std::optional<Violation> violation;
+  std::string reproducer;  // the scenario file of a finding that this trial replays
 
   bool Shows(Outcome wanted) const {
     return outcome == wanted || std::ranges::count(findings, wanted, &TrialFinding::outcome) > 0;
@@ -210,15 +240,10 @@ struct ScenarioResult {
   std::optional<double> p_value;             // one-sided, of the baseline against the candidate
   std::optional<double> rate_not_ruled_out;  // on the candidate, if all its trials were clean
   bool weak = false;                         // too few trials were asked for to mean much
-};
 
-enum class CaseStatus { kPass, kFail, kSkip };
-
-struct SuiteCase {
-  std::string name;  // with its parents, joined by '.'
-  CaseStatus status = CaseStatus::kFail;
-  bool expected_to_fail = false;  // it needs the fix, and this variant lacks it
-  std::string log;                // diagnostics, or the reason for a skip
+  bool IsHunt() const {
+    return settings.contains("hunt.seconds") && settings.at("hunt.seconds") != "0";
+  }
 };
 
 struct Suite {
@@ -258,6 +283,22 @@ struct Night {
   std::vector<std::string> problems;           // that leave the results partial
 };
 
+// The violations of a hunt that have one signature.
+struct HuntFinding {
+  std::string signature;
+  std::string scenario;
+  std::string variant;
+  bool known = false;
+  Violation violation;     // of the shortest program that showed it
+  std::string trial;       // that did
+  uint64_t sightings = 0;  // among the trials that searched
+  double first_seen = 0;   // seconds into the run
+  std::string reproducer;  // a scenario file, relative to the run folder
+  std::string reproduce;   // a command line
+  uint64_t replays = 0;    // of that file, each in new guests
+  uint64_t reproduced = 0;
+};
+
 struct Run {
   std::string started;  // ISO 8601, UTC
   double seconds = 0;
@@ -277,6 +318,7 @@ struct Run {
   std::string append;                           // to the guests' command line
   std::map<std::string, std::string> versions;  // of fraglab, qemu, compiler and linker
   std::map<std::string, std::string> guest_packages;  // with their "suite"
+  std::vector<HuntFinding> findings;
 };
 
 }  // namespace fraglab

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "kinds/faults.h"
 #include "kinds/tables.h"
 #include "util/text.h"
 
@@ -15,17 +16,25 @@ void Append(const Rules& more, Rules& rules) {
   rules.insert(rules.end(), more.begin(), more.end());
 }
 
-// A kind's own rules, and that the keys of the others are not set.
+// That the keys of the other kinds are not set.
 template <typename Kind>
-Rules RulesOfKind(const Kind& chosen, std::span<const Kind* const> all, const OwnKeys& own,
-                  const char* selector, const auto&... settings) {
-  Rules rules = chosen.rules != nullptr ? chosen.rules(settings...) : Rules();
+Rules ForeignKeys(const Kind& chosen, std::span<const Kind* const> all, const OwnKeys& own,
+                  const char* selector) {
+  Rules rules;
   for (const Kind* kind : all) {
     for (const std::string& key : kind->own_keys) {
       rules.push_back({own[key].empty() || std::ranges::count(chosen.own_keys, key) > 0,
                        fmt::format("{} needs {} '{}'", key, selector, kind->name)});
     }
   }
+  return rules;
+}
+
+template <typename Kind>
+Rules RulesOfKind(const Kind& chosen, std::span<const Kind* const> all, const char* selector,
+                  const Scenario& s) {
+  Rules rules = chosen.rules != nullptr ? chosen.rules(s) : Rules();
+  Append(ForeignKeys(chosen, all, s.own, selector), rules);
   return rules;
 }
 
@@ -56,17 +65,26 @@ Rules WorkloadRules(const Scenario& s) {
        fmt::format("a guest keeps the file in memory: a workload.size of {} needs memory of at "
                    "least {}",
                    FormatSize(workload.size), FormatSize(memory))},
+      {s.exported.size == 0 || s.exported.size >= 8 << 20, "export.size is 0, or at least 8M"},
+      {s.exported.lease == 0 || s.exported.lease >= 10, "export.lease is 0, or at least 10"},
+      {s.hunt.seconds == 0 || (s.search.from == 0 && s.faults.empty()),
+       "a hunt has no search and no [[fault]]"},
       {s.pressure.from < workload.size,
        "pressure.from is not below workload.size, so the pressure would never start"}};
-  Append(RulesOfKind(*workload.kind, WorkloadKinds(), s.own, "workload.kind", s), rules);
-  Append(RulesOfKind(*s.pressure.kind, PressureKinds(), s.own, "pressure.kind", s), rules);
+  Append(RulesOfKind(*workload.kind, WorkloadKinds(), "workload.kind", s), rules);
+  Append(RulesOfKind(*s.pressure.kind, PressureKinds(), "pressure.kind", s), rules);
   return rules;
 }
 
 Rules FaultRules(const Scenario& s) {
   Rules rules;
   for (const Fault& fault : s.faults) {
-    Append(RulesOfKind(*fault.kind, FaultKinds(), fault.own, "fault.action", s, fault), rules);
+    Append(RulesOf(s, fault), rules);
+    Append(ForeignKeys(*fault.kind, FaultKinds(), fault.own, "fault.action"), rules);
+    rules.push_back({fault.kind->heal != nullptr ? fault.seconds > 0 || fault.kind->may_stay
+                                                 : fault.seconds == 0,
+                     fmt::format("the fault '{}' {} fault.seconds", fault.kind->name,
+                                 fault.seconds > 0 ? "has no" : "needs")});
     rules.push_back({!fault.early || (fault.after == 0 && !fault.kind->follows_workload),
                      "an early [[fault]] has no 'after', and is no reset"});
   }
@@ -83,12 +101,21 @@ Rules ExpectationRules(const Scenario& s) {
   return rules;
 }
 
+// A kind's own keys are read only now.
+Rules Checked(Rules (*rules)(const Scenario&), const Scenario& part) {
+  try {
+    return rules(part);
+  } catch (const Error& error) {
+    return {{false, error.what()}};
+  }
+}
+
 }  // namespace
 
 std::string Conflict(const Scenario& scenario) {
   for (const Scenario& part : scenario.Parts()) {
     for (const auto rules : {LinkRules, WorkloadRules, FaultRules, ExpectationRules}) {
-      for (const Rule& rule : rules(part)) {
+      for (const Rule& rule : Checked(rules, part)) {
         if (!rule.holds) {
           return part.case_name.empty()
                      ? rule.otherwise

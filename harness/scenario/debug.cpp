@@ -14,6 +14,7 @@ Scenario ForDebugKernel(Scenario scenario) {
   for (Fault& fault : scenario.faults) {
     fault.after *= kDebugSlowdown;
     fault.outage *= kDebugSlowdown;
+    fault.seconds *= kDebugSlowdown;
   }
   scenario.link.late_seconds *= kDebugSlowdown;
   for (Scenario& part : scenario.cases) {

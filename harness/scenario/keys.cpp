@@ -1,14 +1,19 @@
 #include "scenario/keys.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <climits>
 
+#include "guest/qemu.h"
 #include "kernel/variants.h"
+#include "kinds/faults.h"
 #include "kinds/tables.h"
 #include "result/mtu_search.h"
 #include "result/names.h"
 #include "util/error.h"
+#include "util/regex.h"
+#include "util/text.h"
 
 namespace fraglab {
 namespace {
@@ -67,10 +72,80 @@ Field StableMtuField(Scenario& scenario, const std::string& variant) {
           }};
 }
 
+// TOML reads 4.0 as the number 4.
+Field VersionField(NfsVersion& version) {
+  const Field field = EnumField(version);
+  return {[field](const std::string& text) { field.set(text == "4" ? "4.0" : text); }, field.get};
+}
+
+Field OptionsField(std::string& options) {
+  return {[&options](const std::string& text) {
+            Require(!PartialMatch(Trim(text), R"([\s\x00])"),
+                    "options are joined by commas, with no spaces");
+            options = Trim(text);
+          },
+          [&options] { return options; }};
+}
+
+Field AppendField(std::string& append) {
+  return {[&append](const std::string& text) {
+            Require(AppendProblem(text).empty(), AppendProblem(text));
+            append = text;
+          },
+          [&append] { return append; }};
+}
+
+// For these two, each line that is set adds an item.
+Field PackageField(std::set<std::string>& packages) {
+  return {[&packages](const std::string& text) {
+            for (const std::string_view name : Words(text)) {
+              Require(FullMatch(name, "[a-z0-9][a-z0-9+.-]+"),
+                      fmt::format("'{}' is not a package's name", name));
+              packages.emplace(name);
+            }
+          },
+          [&packages] { return fmt::to_string(fmt::join(packages, "\n")); }};
+}
+
+Field ShareField(std::vector<Share>& shares) {
+  const auto add = [&shares](std::string_view text) {
+    const size_t colon =
+        fs::is_directory(text) ? text.size() : std::min(text.rfind(":/"), text.size());
+    const fs::path host = text.substr(0, colon);
+    Require(fs::is_directory(host), fmt::format("'{}' is not a directory", host.string()));
+    const fs::path absolute = (fs::absolute(host) / "").lexically_normal().parent_path();
+    const fs::path guest =
+        colon == text.size()
+            ? absolute
+            : (fs::path(text.substr(colon + 1)) / "").lexically_normal().parent_path();
+    Require(!FullMatch(guest.native(),
+                       "/|/(mnt|export|proc|sys|dev|run/shares)(/.*)?|/"
+                       "(s?bin|lib|lib64|usr|etc|var|run|tmp|host|output)|/usr/(s?bin|lib)"),
+            fmt::format("the guests need their own {}: write it as DIR:/ANOTHER", guest.string()));
+    std::erase_if(shares, [&](const Share& other) { return other.guest == guest; });
+    shares.push_back({absolute, guest});
+  };
+  return {[add](const std::string& text) { std::ranges::for_each(Lines(text), add); },
+          [&shares] {
+            std::string text;
+            for (const Share& share : shares) {
+              text += fmt::format("{}{}:{}", text.empty() ? "" : "\n", share.host.string(),
+                                  share.guest.string());
+            }
+            return text;
+          }};
+}
+
 Fields FieldsOf(Scenario& s) {
   Fields fields = {
       {"description", TextField(s.description)},
       {"memory", SizeField(s.memory, 128 * kMiB, kMaxSize)},
+      {"clients", IntField(s.clients, 1, program::kMostClients)},
+      {"cpus", IntField(s.cpus, 1, VmOptions::kMostCpus)},
+      {"append", AppendField(s.append)},
+      {"large_folios", BoolField(s.large_folios)},
+      {"share", ShareField(s.shares)},
+      {"package", PackageField(s.packages)},
       {"link.type", KindField(s.link.kind, LinkKinds())},
       {"link.mode", EnumField(s.link.mode)},
       {"link.mtu", IntField(s.link.mtu, 1280, 65520)},
@@ -83,7 +158,11 @@ Fields FieldsOf(Scenario& s) {
       {"export.fs", EnumField(s.exported.fs)},
       {"export.sync", BoolField(s.exported.sync)},
       {"export.threads", IntField(s.exported.threads, 1, 64)},
-      {"mount.version", EnumField(s.mount.version)},
+      {"export.lease", IntField(s.exported.lease, 0, 3600)},
+      {"export.size", SizeField(s.exported.size, 0, kMaxSize)},
+      {"export.options", OptionsField(s.exported.options)},
+      {"mount.version", VersionField(s.mount.version)},
+      {"mount.options", OptionsField(s.mount.options)},
       {"mount.wait", BoolField(s.mount.wait)},
       {"mount.proto", EnumField(s.mount.proto)},
       {"mount.recovery", EnumField(s.mount.recovery)},
@@ -109,6 +188,9 @@ Fields FieldsOf(Scenario& s) {
         [&s] { return s.trials == 0 ? "" : std::to_string(s.trials); }}},
       {"search.from", IntField(s.search.from, 0, 65520)},
       {"search.step", IntField(s.search.step, 1, 65520)},
+      {"hunt.seconds", SecondsField(s.hunt.seconds, 0)},
+      {"hunt.shrink_seconds", SecondsField(s.hunt.shrink_seconds, 0)},
+      {"hunt.known", TextField(s.hunt.known)},
       {"evidence.allocation_failures", IntField(s.least_failures, 0, INT_MAX)},
       {"evidence.of", EnumField(s.evidence_of)},
       {"expect.fate", ChoiceField(s.fate, {"reported", "silent", "unsynced", "none"})},
@@ -144,7 +226,8 @@ void Set(Scenario& scenario, const std::string& key, const std::string& text) {
 }
 
 Fields FieldsOf(Fault& fault) {
-  Fields fields = {{"fault.guest", EnumField(fault.guest)},
+  Fields fields = {{"fault.guest", {[&fault](const std::string& text) { SetVictim(fault, text); }}},
+                   {"fault.seconds", SecondsField(fault.seconds, 0)},
                    {"fault.after", SecondsField(fault.after, 0)},
                    {"fault.action", KindField(fault.kind, FaultKinds())},
                    {"fault.early", BoolField(fault.early)},
@@ -168,6 +251,15 @@ std::map<std::string, std::string> Settings(Scenario scenario) {
   for (const auto& [counter, least] : scenario.evidence) {
     settings["evidence." + counter] = std::to_string(least);
   }
+  return settings;
+}
+
+std::map<std::string, std::string> OwnSettings(const Scenario& scenario) {
+  const auto defaults = Settings({});
+  auto settings = Settings(scenario);
+  std::erase_if(settings, [&](const auto& item) {
+    return defaults.contains(item.first) && defaults.at(item.first) == item.second;
+  });
   return settings;
 }
 

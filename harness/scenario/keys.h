@@ -13,5 +13,7 @@ void Set(Scenario& scenario, const std::string& key, const std::string& text);
 Fields FieldsOf(Fault& fault);
 // Every key with its value, in the form that Set takes.
 std::map<std::string, std::string> Settings(Scenario scenario);
+// Those that depart from the defaults.
+std::map<std::string, std::string> OwnSettings(const Scenario& scenario);
 
 }  // namespace fraglab

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "scenario/conflicts.h"
 #include "scenario/keys.h"
@@ -61,6 +62,13 @@ void ReadKeys(const toml::table& table, std::string_view except, Scenario& scena
         Visit(*entry, "fault",
               [&](const auto& key, const auto& text) { SetField(fields, key, text); });
       }
+    } else if (name == "share" || name == "package") {
+      const fs::path folder = fs::path(*node.source().path).parent_path();
+      for (const toml::node* item : Items(node)) {
+        Visit(*item, std::string(name.str()), [&](const std::string& key, const std::string& text) {
+          Set(scenario, key, key == "share" ? (folder / text).string() : text);
+        });
+      }
     } else if (name != except) {
       read(node, std::string(name.str()));
     }
@@ -110,6 +118,8 @@ std::vector<Scenario> ReadCases(const toml::node& node, const Scenario& shared) 
   return cases;
 }
 
+}  // namespace
+
 void Override(Scenario& scenario, const std::string& assignment) {
   const size_t equals = assignment.find('=');
   if (equals == std::string::npos) {
@@ -123,7 +133,20 @@ void Override(Scenario& scenario, const std::string& assignment) {
   }
 }
 
-}  // namespace
+std::string ScenarioFile(const Scenario& scenario) {
+  toml::table table;
+  for (const auto& [key, value] : OwnSettings(scenario)) {
+    const size_t dot = key.find('.');
+    toml::table& section =
+        dot == std::string::npos
+            ? table
+            : *table.emplace<toml::table>(key.substr(0, dot)).first->second.as_table();
+    section.insert(key.substr(dot + 1), value);
+  }
+  std::ostringstream text;
+  text << table << "\n";
+  return text.str();
+}
 
 std::vector<std::string> ScenarioNames() {
   return TomlNames(Catalogue());

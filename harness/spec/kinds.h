@@ -4,6 +4,7 @@
 
 #include <memory>
 
+#include "program/history.h"
 #include "result/event_log.h"
 #include "spec/scenario.h"
 
@@ -26,18 +27,27 @@ struct TrialContext {
   const Topology& guests;
   EventLog& log;
   uint64_t seed = 0;
+  // Is told when a guest that was reset is back in service.
+  std::function<void(const Topology::Member&)> on_reboot = [](const Topology::Member&) {};
+  fs::path output;  // where the files go that the guests' commands leave
 
   Guest& client() const { return guests[Role::kClient]; }
   Guest& server() const { return guests[Role::kServer]; }
+  const Topology::Member& VictimOf(const Fault& fault) const {
+    return guests.At(fault.guest, fault.number);
+  }
 };
 
 struct LinkKind {
   std::string name;
-  std::string interface;
+  std::string prefix;       // of its interfaces' names
   bool infiniband = false;  // it has a mode, and needs a subnet manager and the rig series
   Rules (*rules)(const Scenario&);
   // Makes the interface exist.
-  void (*create)(Guest&, const LinkSpec&);
+  void (*create)(Guest&, const LinkSpec&, int port);
+
+  // A client has one port, and the server one for each client.
+  std::string Interface(int port = 0) const { return prefix + std::to_string(port); }
 };
 
 // What the client does in a trial, and how the result is checked. It tells both as events.
@@ -52,6 +62,8 @@ class Workload {
   virtual void Ended(const nlohmann::json& /*reply*/) {}
   // After that, and any faults that follow the workload: finds the damage.
   virtual void Check() = 0;
+  // Last, and also if it was given up: brings what it left in the guests to the host.
+  virtual void Collect() {}
 
  protected:
   TrialContext trial_;
@@ -67,7 +79,11 @@ struct WorkloadKind {
   std::string root;               // qemu/root-ROOT.toml is added to the guests
   uint64_t root_memory = 0;       // that this takes
   Rules (*rules)(const Scenario&) = nullptr;
-  std::unique_ptr<Workload> (*make)(const TrialContext&);
+  std::unique_ptr<Workload> (*make)(const TrialContext&) = nullptr;
+  // In the place of `make`, for one that the host leads step by step, with its faults among the
+  // steps. The pressure is on all the while.
+  void (*play)(const TrialContext&) = nullptr;
+  bool runs_commands = false;  // which are to find fraglab on their PATH
 };
 
 struct PressureKind {
@@ -98,8 +114,14 @@ struct FaultKind {
   std::vector<std::string> own_keys;
   bool follows_workload = false;  // its `after` counts from the workload's end
   bool ends_mount = false;        // the client cannot read the file back
+  bool may_stay = false;          // it need not be healed, as a later fault can end it
+  double outage = 0;              // seconds after its end in which no progress is expected
   Rules (*rules)(const Scenario&, const Fault&) = nullptr;
   Done (*inject)(const TrialContext&, const Fault&);
+  // Ends one that lasts. Returns whether anything ran into it.
+  bool (*heal)(const TrialContext&, const Fault&) = nullptr;
+  // What NFS may do because of it. Without one, a program cannot have this fault.
+  program::Licence (*licence)(const Fault&) = nullptr;
 };
 
 }  // namespace fraglab

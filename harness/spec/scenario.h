@@ -1,6 +1,7 @@
 // What a trial sets up, does and expects. docs/scenarios.md describes each key.
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "guest/topology.h"
@@ -25,13 +26,23 @@ struct OwnKeys {
   std::string operator[](const std::string& key) const {
     return values.contains(key) ? values.at(key) : "";
   }
+
+  // Throws BadInput unless it is a number up to `most`.
+  double Number(const std::string& key, double usual, double most) const {
+    const std::string text = (*this)[key];
+    char* end = nullptr;
+    const double number = text.empty() ? usual : std::strtod(text.c_str(), &end);
+    Require((text.empty() || *end == 0) && number >= 0 && number <= most,
+            key + " is a number from 0 to " + std::to_string(static_cast<int64_t>(most)));
+    return number;
+  }
 };
 
 enum class LinkMode { kConnected, kDatagram };
 enum class Late { kNothing, kDrivers, kSubnetManager };
 enum class Transport { kTcp, kUdp, kRdma };
 enum class Recovery { kHard, kSoft, kSofterr };
-enum class NfsVersion { k3, k41, k42 };
+enum class NfsVersion { k3, k40, k41, k42 };
 enum class ExportFs { kTmpfs, kExt4 };
 enum class EvidenceOf { kAll, kFailures };
 
@@ -46,7 +57,7 @@ inline constexpr std::array kNamesOf<Transport> = {"tcp", "udp", "rdma"};
 template <>
 inline constexpr std::array kNamesOf<Recovery> = {"hard", "soft", "softerr"};
 template <>
-inline constexpr std::array kNamesOf<NfsVersion> = {"3", "4.1", "4.2"};
+inline constexpr std::array kNamesOf<NfsVersion> = {"3", "4.0", "4.1", "4.2"};
 template <>
 inline constexpr std::array kNamesOf<ExportFs> = {"tmpfs", "ext4"};
 template <>
@@ -77,12 +88,16 @@ struct MountSpec {
   int retrans = 2;
   NfsVersion version = NfsVersion::k3;
   bool wait = true;  // for the link
+  std::string options;
 };
 
 struct ExportSpec {
   ExportFs fs = ExportFs::kTmpfs;
   bool sync = true;
   int threads = 4;
+  int lease = 0;      // seconds; 0 leaves it to the kernel
+  uint64_t size = 0;  // 0: what the workload needs
+  std::string options;
 };
 
 struct WorkloadSpec {
@@ -107,7 +122,9 @@ struct PressureSpec {
 struct Fault {
   const FaultKind* kind = &kCommandFault;
   Role guest = Role::kServer;
+  int number = 0;  // among the clients
   double after = 0;
+  double seconds = 0;  // until it is healed; 0 leaves that to a later fault
   bool early = false;  // while the workload waits for the pressure
   double outage = 0;   // seconds from it in which no progress is expected
   OwnKeys own;
@@ -119,11 +136,29 @@ struct SearchSpec {
   int step = 16;
 };
 
+// Each trial draws its own settings, faults and programs.
+struct HuntSpec {
+  double seconds = 0;          // of programs in each trial. 0: no hunt
+  double shrink_seconds = 90;  // for each finding
+  std::string known;           // signatures, a line each
+};
+
+struct Share {
+  fs::path host;
+  fs::path guest;
+};
+
 struct Scenario {
   std::string name;
   std::string source;  // the name or path by which the user asked for it
   std::string description;
   uint64_t memory = 256 << 20;
+  int clients = 1;
+  int cpus = 1;
+  std::string append;
+  bool large_folios = false;
+  std::vector<Share> shares;
+  std::set<std::string> packages;
   LinkSpec link;
   MountSpec mount;
   WorkloadSpec workload;
@@ -135,6 +170,7 @@ struct Scenario {
   std::string most_refused;               // the variant that is to have the most RPC sends refused
   ExportSpec exported;
   SearchSpec search;
+  HuntSpec hunt;
   int trials = 0;                                 // 0: as many as the verdict needs
   std::string fate;                               // that all lost bytes are to have
   std::map<std::string, std::string> stable_mtu;  // by variant, as "LOW-HIGH"
@@ -144,6 +180,16 @@ struct Scenario {
   EvidenceOf evidence_of = EvidenceOf::kAll;  // the trials that must show it
   std::string case_name;
   std::vector<Scenario> cases;  // each is whole, with the keys that it shares
+
+  std::vector<std::string> GuestNames() const {
+    std::vector<std::string> names;
+    names.reserve(clients + 1);
+    for (int number = 0; number < clients; ++number) {
+      names.push_back(GuestName(Role::kClient, number));
+    }
+    names.push_back(GuestName(Role::kServer, 0));
+    return names;
+  }
 
   // What runs: the cases, or else the scenario itself.
   std::span<const Scenario> Parts() const { return cases.empty() ? std::span(this, 1) : cases; }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "program/model.h"
+#include "result/signature.h"
 #include "spec/kinds.h"
 #include "util/text.h"
 
@@ -60,6 +62,34 @@ Texts WrongView(const Case& c) {
             fmt::format("the client reads {} wrong that the server has right", FormatSize(bytes)));
 }
 
+// One of progress is told as a stall, and one of the kernel's as its report.
+template <bool OfData>
+Texts BrokenRule(const Case& c) {
+  const std::optional<Violation>& broken = c.trial.violation;
+  if (!broken || broken->rule == program::kProgress || broken->rule == kKernelReport) {
+    return {};
+  }
+  return If((broken->rule != program::kNoError) == OfData,
+            fmt::format("{}: {}", broken->rule, broken->text));
+}
+
+Texts FailedTests(const Case& c) {
+  const std::vector<SuiteCase>& tests = c.trial.tests;
+  const auto first = std::ranges::find(tests, CaseStatus::kFail, &SuiteCase::status);
+  return first == tests.end()
+             ? Texts()
+             : Texts{fmt::format("{} of {} failed, the first being {}",
+                                 std::ranges::count(tests, CaseStatus::kFail, &SuiteCase::status),
+                                 Counted(tests.size(), "test"), first->name)};
+}
+
+Texts SkippedTests(const Case& c) {
+  const std::vector<SuiteCase>& tests = c.trial.tests;
+  return If(!tests.empty() && std::ranges::count(tests, CaseStatus::kSkip, &SuiteCase::status) ==
+                                  std::ssize(tests),
+            "the command skipped all of its tests");
+}
+
 Texts FailedMount(const Case& c) {
   const Boot& boot = c.trial.boot;
   return If(!boot.mount_error.empty(),
@@ -109,7 +139,7 @@ Texts FailedCommands(const Case& c) {
 
 Texts DroppedPackets(const Case& c) {
   Texts texts;
-  for (const char* guest : kNamesOf<Role>) {
+  for (const std::string& guest : c.scenario.GuestNames()) {
     for (const char* counter : {"tx_dropped", "rx_dropped"}) {
       const int64_t growth = c.trial.Growth(fmt::format("{}.{}", guest, counter));
       if (growth > 0 && !c.scenario.workload.may_drop) {
@@ -188,14 +218,18 @@ constexpr std::array kCheckers = {
     Checker{"harness-error", kError, TextsOf<event::Aborted>},
     Checker{"lost-data", kCorrupt, LostData},
     Checker{"wrong-view", kCorrupt, WrongView},
+    Checker{"broken-rule", kCorrupt, BrokenRule<true>},
     Checker{"failed-mount", kStalled, FailedMount},
     Checker{"no-progress", kStalled, NoProgress},
     Checker{"hung-task", kStalled, KernelReports<true>},
     Checker{"failed-call", kStalled, FailedCalls},
+    Checker{"failed-call", kStalled, BrokenRule<false>},
     Checker{"failed-read-back", kStalled, FailedReadBack},
+    Checker{"failed-test", kFailed, FailedTests},
     Checker{"failed-command", kFailed, FailedCommands},
     Checker{"dropped-packets", kFailed, DroppedPackets},
     Checker{"setting", kNotExercised, TextsOf<event::Unmet>},
+    Checker{"skipped-tests", kNotExercised, SkippedTests},
     Checker{"counter", kNotExercised, StillCounters, Applies::kAsEvidence},
     Checker{"late-link", kNotExercised, PunctualLink, Applies::kUnlessAborted},
     Checker{"early-stall", kNotExercised, EarlyStall, Applies::kUnlessAborted},
@@ -236,6 +270,11 @@ void Classify(const Scenario& scenario, const std::vector<Event>& events, Trial&
   if (findings.empty()) {
     trial.outcome = kClean;
     trial.reason = scenario.pressure.kind->assess(scenario, trial).text;
+    if (trial.programs > 0) {
+      trial.reason = fmt::format("{} in {} kept the rules{}", Counted(trial.operations, "call"),
+                                 Counted(trial.programs, "program"),
+                                 scenario.pressure.kind->applied ? "; " + trial.reason : "");
+    }
     return;
   }
   trial.outcome = findings[0].outcome;

@@ -25,11 +25,11 @@ double ClockOffset(const Clock& clock, Guest& guest) {
 
 }  // namespace
 
-Observer::Observer(const TrialContext& trial, Role role)
-    : trial_(trial), role_(role), guest_(trial.guests[role]), before_(ReadCounters()) {
+Observer::Observer(const TrialContext& trial, const Topology::Member& member)
+    : trial_(trial), role_(member.role), guest_(*member.guest), before_(ReadCounters()) {
   const double offset = ClockOffset(trial.guests.clock(), guest_);
   StartTracing(offset);
-  if (role == trial.scenario.pressure.guest) {
+  if (&guest_ == &trial.guests[trial.scenario.pressure.guest]) {
     StartSampling(offset);
   }
 }

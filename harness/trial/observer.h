@@ -8,7 +8,7 @@ namespace fraglab {
 class Observer {
  public:
   // Starts tracing and, in the guest that is to be under pressure, sampling.
-  Observer(const TrialContext& trial, Role role);
+  Observer(const TrialContext& trial, const Topology::Member& member);
   // Returns when the log has all.
   void Finish();
 

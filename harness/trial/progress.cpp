@@ -21,7 +21,7 @@ ProgressWatch::ProgressWatch(const TrialContext& trial)
 int64_t ProgressWatch::Arrived() const {
   const WorkloadKind& workload = *trial_.scenario.workload.kind;
   int64_t bytes = 0;
-  for (const auto& [role, guest] : trial_.guests) {
+  for (const auto& [role, guest, number] : trial_.guests) {
     if (role == workload.receiver || !workload.has_file) {
       bytes += std::stoll(guest->Read(TrafficFolder(trial_.scenario) + "rx_bytes"));
     }
@@ -75,7 +75,9 @@ void ProgressWatch::Poll(bool under_pressure) {
   const bool starting = calls == 0 && !workload.kind->tells_calls && !under_pressure;
   const bool called = std::exchange(calls_, calls) != calls &&
                       last_idle_ - since_ < Seconds(workload.stall_seconds);
-  if (bytes - bytes_ >= kProgressBytes || called || starting || now < excused_until_) {
+  // A guest that has rebooted counts from 0.
+  if (bytes - bytes_ >= kProgressBytes || bytes < bytes_ || called || starting ||
+      now < excused_until_) {
     bytes_ = bytes;
     Mark();
     return;
@@ -116,7 +118,7 @@ void ProgressWatch::GiveUp() {
 
 void CaptureState(const TrialContext& trial) {
   std::vector<std::pair<Guest*, Pending>> jobs;
-  for (const auto& [role, guest] : trial.guests) {
+  for (const auto& [role, guest, number] : trial.guests) {
     jobs.emplace_back(guest, guest->Begin({{"op", "inspect"}}));
   }
   for (auto& [guest, job] : jobs) {

@@ -1,12 +1,18 @@
 #include "trial/record.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "kinds/workloads.h"
+#include "program/model.h"
 #include "result/cause.h"
+#include "result/signature.h"
 #include "trial/causes.h"
 #include "trial/checkers.h"
 #include "trial/stall.h"
+#include "trial/suite.h"
+#include "util/regex.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -67,6 +73,17 @@ struct Recorder {
     trial.lost_bytes = BytesOnlyIn(trial.damage, {});
   }
   void operator()(const event::ReadBack& read) const { trial.client_view = read.view; }
+  void operator()(const event::Playing& /*playing*/) const { ++trial.programs; }
+  void operator()(const event::Played& played) const {
+    trial.operations += played.calls;
+    trial.program_seconds += played.seconds;
+  }
+  void operator()(const event::Violated& violated) const { trial.violation = violated.violation; }
+  void operator()(const event::Collected& collected) const {
+    for (const std::string& file : collected.files) {
+      trial.outputs.push_back(OutputDirOf(trial) / guest / file);
+    }
+  }
   void operator()(const event::KernelReported& report) const {
     if (!report.hung_task && trial.oops.empty()) {
       trial.oops = report.text;
@@ -77,17 +94,47 @@ struct Recorder {
   void operator()(const auto& /*other*/) const {}
 };
 
-// The end of what each guest printed.
-std::string OutputOf(const std::vector<Event>& events) {
+// The end of what each guest printed, and the cases of any KTAP in it.
+void AddOutput(const std::vector<Event>& events, Trial& trial) {
   std::map<std::string, std::string> printed;
   for (const auto& [event, part] : EventsOf<event::Printed>(events)) {
     printed[event->guest] += part->text;
   }
-  std::string output;
   for (const auto& [guest, text] : printed) {
-    output += text.substr(text.size() - std::min(text.size(), kOutputKept));
+    trial.output += text.substr(text.size() - std::min(text.size(), kOutputKept));
+    if (!PartialMatch(text, R"((?m)^(K?TAP version \d+|1\.\.\d+)\r?$)")) {
+      continue;
+    }
+    const Ktap ktap = ParseKtap(text);
+    const std::string prefix = printed.size() > 1 ? guest + "." : "";
+    for (const KtapCase& test : ktap.cases) {
+      trial.tests.push_back({prefix + test.name, StatusOf(test), false, test.log});
+    }
+    if (std::ranges::count(ktap.cases, KtapCase::Status::kSkip, &KtapCase::status) <
+            std::ssize(ktap.cases) ||
+        ktap.cases.empty()) {
+      for (const std::string& problem : ktap.problems) {
+        trial.tests.push_back({prefix + "KTAP", CaseStatus::kFail, false, problem});
+      }
+    }
   }
-  return output;
+}
+
+// The kernel's report comes before what the model made of its effects.
+void SettleViolation(const std::vector<Event>& events, Trial& trial) {
+  const auto begun = EventsOf<event::Playing>(events);
+  if (!trial.oops.empty() && !begun.empty()) {
+    trial.violation = {.rule = kKernelReport,
+                       .kind = trial.signature,
+                       .text = std::string(Lines(trial.oops).at(0)),
+                       .program = begun.back().second->program,
+                       .step = UINT32_MAX};
+  } else if (trial.violation && trial.pressure.Shown() && !trial.failure_sites.empty() &&
+             (trial.violation->rule == program::kProgress ||
+              trial.violation->rule == program::kNoError)) {
+    trial.violation->kind +=
+        fmt::format(", with failed allocations in {}", trial.failure_sites[0].caller);
+  }
 }
 
 // Evenly spread but for the last, and with counts since the sample before.
@@ -139,11 +186,15 @@ std::map<std::string, Trace> TracesOf(const std::vector<Event>& events) {
 
 }  // namespace
 
+fs::path OutputDirOf(const Trial& trial) {
+  return fs::path("trials") / (trial.id + ".output");
+}
+
 Trial RecordOf(Trial trial, const Scenario& scenario, const std::vector<Event>& events) {
   for (const Event& event : events) {
     std::visit(Recorder{trial, scenario, event.guest}, event.what);
   }
-  trial.output = OutputOf(events);
+  AddOutput(events, trial);
   trial.timeline = TimelineOf(events);
   const std::map<std::string, Trace> traces = TracesOf(events);
   for (const auto& [guest, trace] : traces) {
@@ -156,6 +207,7 @@ Trial RecordOf(Trial trial, const Scenario& scenario, const std::vector<Event>& 
   }
   trial.explained_bytes = ExplainedBytes(trial);
   AddStall(scenario, events, traces, trial);
+  SettleViolation(events, trial);
   Classify(scenario, events, trial);
   return trial;
 }

@@ -5,6 +5,9 @@
 
 namespace fraglab {
 
+// For the files that its commands leave, relative to the run folder.
+fs::path OutputDirOf(const Trial& trial);
+
 // `trial`, of which only the identity is filled in, with all that follows from its events: its
 // evidence, findings and outcome.
 Trial RecordOf(Trial trial, const Scenario& scenario, const std::vector<Event>& events);

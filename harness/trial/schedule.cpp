@@ -10,7 +10,24 @@ namespace {
 
 FaultKind::Done Inject(const TrialContext& trial, const Fault& fault) {
   trial.log.Add("", event::Injected{fault.kind->name});
-  return fault.kind->inject(trial, fault);
+  FaultKind::Done done = fault.kind->inject(trial, fault);
+  if (fault.seconds == 0) {
+    return done;
+  }
+  return [&trial, fault, end = trial.guests.clock().Now() + Seconds(fault.seconds)] {
+    const bool over = trial.guests.clock().Now() >= end;
+    if (over && !fault.kind->heal(trial, fault)) {
+      trial.log.Add("",
+                    event::Unmet{fmt::format("nothing ran into the fault '{}'", fault.kind->name)});
+    }
+    return over;
+  };
+}
+
+// One that is not healed by itself must say how long it stops the link.
+Seconds OutageOf(const Fault& fault) {
+  const bool ends = fault.seconds > 0 || fault.kind->heal == nullptr;
+  return Seconds(fault.outage > 0 || !ends ? fault.outage : fault.seconds + fault.kind->outage);
 }
 
 void InjectAndWait(const TrialContext& trial, const Fault& fault) {
@@ -80,20 +97,29 @@ class Schedule {
     const Seconds from = Now();
     for (const Fault& fault : trial_.scenario.faults) {
       if (fault.early) {
-        InjectAndWait(trial_, fault);
-        progress_.Excuse(Seconds(fault.outage));
+        // One that lasts is there for the workload to run into.
+        if (fault.seconds > 0) {
+          lasting_.push_back(Inject(trial_, fault));
+        } else {
+          InjectAndWait(trial_, fault);
+        }
+        progress_.Excuse(OutageOf(fault));
       }
     }
     const int64_t start = progress_.Arrived();
     progress_.Mark();
-    trial_.client().Call({{"op", "resume"}});
+    for (const Topology::Member& member : trial_.guests) {
+      if (member.role == Role::kClient) {
+        member.guest->Call({{"op", "resume"}});
+      }
+    }
     resumed_ = Now();
 
     int64_t moved = 0;
     const auto enough = [&] {
       InjectDue();
       const bool ended = trial_.client().Await(running_, Seconds(0.09));
-      moved = progress_.Arrived() - start;
+      moved = std::max(moved, progress_.Arrived() - start);
       if (!ended) {
         progress_.Poll(spec.kind->applied);
       }
@@ -112,20 +138,24 @@ class Schedule {
 
   // One at a time, and without waiting for any. Returns whether all are over.
   bool InjectDue() {
+    std::erase_if(lasting_, [](const FaultKind::Done& healed) { return healed(); });
     while (!under_way_ || under_way_()) {
       under_way_ = nullptr;
       const auto fault = std::ranges::find_if(waiting_, [&](const Fault& one) {
         return resumed_ && Now() - *resumed_ >= Seconds(one.after);
       });
       if (fault == waiting_.end()) {
-        return waiting_.empty();
+        return waiting_.empty() && lasting_.empty();
       }
       if (running_.Done() && trial_.log.Count<event::Injected>() == 0) {
         trial_.log.Add("",
                        event::Unmet{"the workload ended before the first fault: make it early"});
       }
       under_way_ = Inject(trial_, *fault);
-      progress_.Excuse(Seconds(fault->outage));
+      if (fault->seconds > 0) {
+        lasting_.push_back(std::exchange(under_way_, nullptr));
+      }
+      progress_.Excuse(OutageOf(*fault));
       waiting_.erase(fault);
     }
     return false;
@@ -142,15 +172,42 @@ class Schedule {
   ProgressWatch progress_;
   std::vector<Fault> waiting_;
   FaultKind::Done under_way_;
+  std::vector<FaultKind::Done> lasting_;
   std::optional<Seconds> resumed_;
 };
+
+void PlayUnderPressure(const TrialContext& trial) {
+  const PressureSpec& spec = trial.scenario.pressure;
+  const std::string& guest = trial.guests[spec.guest].name();
+  const PressureKind::Release release = spec.kind->apply(trial);
+  trial.log.Add(guest, event::PressureOn{});
+  const ProgressWatch link(trial);
+  const int64_t start = link.Arrived();
+  const Seconds from = trial.guests.clock().Now();
+
+  trial.scenario.workload.kind->play(trial);
+  if (trial.log.Count<event::Hung>() > 0) {
+    CaptureState(trial);
+  }
+  const int64_t moved = std::max<int64_t>(link.Arrived() - start, 0);
+  Pressure pressure = release();
+  pressure.from = from.count();
+  pressure.to = trial.guests.clock().Now().count();
+  pressure.seconds = pressure.to - pressure.from;
+  pressure.bytes_moved = moved;
+  trial.log.Add(guest, event::PressureOff{pressure});
+}
 
 }  // namespace
 
 void RunSchedule(const TrialContext& trial, const std::function<void()>& on_end) {
   const WorkloadSpec& spec = trial.scenario.workload;
-  const std::unique_ptr<Workload> workload = spec.kind->make(trial);
   trial.log.Add("", event::Started{spec.kind->has_file ? spec.size : 0});
+  if (spec.kind->play != nullptr) {
+    PlayUnderPressure(trial);
+    return on_end();
+  }
+  const std::unique_ptr<Workload> workload = spec.kind->make(trial);
   const std::optional<nlohmann::json> reply = Schedule(trial, workload->Begin()).Run();
   if (reply) {
     trial.log.Add(trial.client().name(), event::Ended{reply->at("seconds")});
@@ -158,7 +215,7 @@ void RunSchedule(const TrialContext& trial, const std::function<void()>& on_end)
   }
   on_end();
   if (!reply) {
-    return;
+    return workload->Collect();
   }
   for (const Fault& fault : trial.scenario.faults) {
     if (fault.kind->follows_workload) {
@@ -172,6 +229,7 @@ void RunSchedule(const TrialContext& trial, const std::function<void()>& on_end)
     trial.log.Add("", event::Idle{checking.count(), trial.guests.clock().Now().count()});
     CaptureState(trial);
   }
+  workload->Collect();
 }
 
 }  // namespace fraglab

@@ -43,14 +43,14 @@ std::string RunInGuest(const SuiteSpec& spec, const Machine& usual, const fs::pa
   return ktap;
 }
 
+}  // namespace
+
 CaseStatus StatusOf(const KtapCase& test) {
   if (test.status == KtapCase::Status::kSkip) {
     return CaseStatus::kSkip;
   }
   return test.status == KtapCase::Status::kPass ? CaseStatus::kPass : CaseStatus::kFail;
 }
-
-}  // namespace
 
 Suite RunSuite(Suite suite, const SuiteSpec& spec, const VariantResult& variant,
                const Machine& machine, const fs::path& run_dir, bool snapshot) {

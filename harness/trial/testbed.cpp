@@ -2,13 +2,17 @@
 
 #include <fmt/ranges.h>
 
+#include <numeric>
+
+#include "bringup/boot.h"
+#include "bringup/disks.h"
 #include "bringup/link.h"
 #include "bringup/nfs.h"
-#include "bringup/settings.h"
 #include "guest/disk.h"
 #include "image/initramfs.h"
 #include "result/json.h"
 #include "scenario/keys.h"
+#include "util/parallel.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -30,50 +34,69 @@ Snapshot SnapshotFor(const Scenario& scenario, const Machine& machine,
 std::string BringUpOf(const Scenario& scenario) {
   std::map<std::string, std::string> settings = Settings(scenario);
   std::erase_if(settings, [](const auto& item) {
-    return std::ranges::none_of(std::array{"memory", "link.", "export.", "mount.", "sysctl."},
+    return std::ranges::none_of(std::array{"memory", "clients", "cpus", "append", "package",
+                                           "share", "link.", "export.", "mount.", "sysctl."},
                                 [&](const char* part) { return item.first.starts_with(part); });
   });
-  return fmt::format("{}", settings);
+  return fmt::format("{} {}", settings, WantsShares(scenario));
 }
 
-Machine MachineFor(const Bootable& variant, const Scenario& scenario) {
+RootExtras ExtrasOf(const Scenario& scenario) {
+  return {scenario.workload.kind->root, scenario.packages};
+}
+
+Machine MachineFor(const Bootable& variant, const Scenario& scenario, bool shares) {
   Machine machine = variant.machine;
-  if (const std::string& root = scenario.workload.kind->root; !root.empty()) {
-    machine.initramfs = BuildInitramfs(variant.kernel, root);
+  if (const RootExtras extras = ExtrasOf(scenario); extras != RootExtras()) {
+    machine.initramfs = BuildInitramfs(variant.kernel, extras);
+  }
+  if (shares || WantsShares(scenario)) {
+    std::vector<fs::path> directories(scenario.shares.size());
+    std::ranges::transform(scenario.shares, directories.begin(), &Share::host);
+    machine.shares = ShareImage(directories);
   }
   return machine;
 }
 
-Testbed::Testbed(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
+Testbed::Testbed(const Scenario& scenario, Machine machine, const fs::path& log_dir,
                  RealClock& clock, const TestbedOptions& options)
     : scenario_(scenario),
       clock_(clock),
       snapshot_(SnapshotFor(scenario, machine, options)),
       topology_(clock) {
   clock.Advance(-clock.Now());
-  for (const Role role : {Role::kServer, Role::kClient}) {
-    const std::string name(Name(role));
+  machine.cpus = std::max<unsigned>(machine.cpus, scenario.cpus);
+  machine.append = Trim(scenario.append + " " + machine.append);
+  for (int cable = -1; cable < scenario.clients; ++cable) {
+    const Role role = cable < 0 ? Role::kServer : Role::kClient;
+    const std::string name = GuestName(role, cable);
     GuestSpec spec{.name = name,
                    .machine = machine,
                    .memory = scenario.memory,
-                   .cable = role == Role::kServer ? Cable::kListen : Cable::kConnect,
+                   .cables = std::vector(cable < 0 ? scenario.clients : 1, 0),
+                   .listens = role == Role::kServer,
                    .sockets = sockets_.path(),
                    .console_log = fs::absolute(log_dir) / (name + ".log"),
-                   .interactive = role == options.interactive,
-                   .gdb = role == options.debugged};
+                   .interactive = cable <= 0 && role == options.interactive,
+                   .gdb = cable <= 0 && role == options.debugged};
+    std::iota(spec.cables.begin(), spec.cables.end(), std::max(cable, 0));
     if (role == Role::kServer && scenario.exported.fs == ExportFs::kExt4) {
+      const uint64_t size = scenario.exported.size;
       spec.disk = sockets_.path() / "scratch.img";
-      CreateScratchDisk(spec.disk, scenario.workload.size);
+      CreateScratchDisk(spec.disk, size > 0 ? size : (64 << 20) + 2 * scenario.workload.size);
     }
     topology_.Add(role, guests_.emplace_back(snapshot_.Restored(spec)));
   }
 }
 
-void Testbed::Prepare(Role role) {
-  BringUpLink(topology_[role], role, scenario_.link);
-  if (const auto own = scenario_.sysctls.find(role); own != scenario_.sysctls.end()) {
-    ApplySysctls(topology_[role], own->second);
-  }
+void Testbed::ForEachClient(const std::function<void(const Topology::Member&)>& work) const {
+  RunParallel(
+      scenario_.clients, [&](size_t i) { work(topology_.At(Role::kClient, static_cast<int>(i))); },
+      scenario_.clients);
+}
+
+void Testbed::PrepareClients() const {
+  ForEachClient([&](const Topology::Member& client) { PrepareGuest(client, scenario_); });
 }
 
 // The snapshot's note is a trial that has only just begun.
@@ -86,16 +109,22 @@ event::Up Testbed::BringUp() {
     return up_;
   }
   StartServices();
-  snapshot_.Save({&server(), &client()}, TrialJson({.link = up_.link,
-                                                    .mount = up_.mount,
-                                                    .seconds = clock_.Now().count(),
-                                                    .boot = up_.boot}));
+  std::vector<QemuGuest*> all;
+  for (QemuGuest& guest : guests_) {
+    all.push_back(&guest);
+  }
+  snapshot_.Save(all, TrialJson({.link = up_.link,
+                                 .mount = up_.mount,
+                                 .seconds = clock_.Now().count(),
+                                 .boot = up_.boot}));
   return up_;
 }
 
 void Testbed::StartServices() {
   const Late late = scenario_.link.late;
-  const auto server_ready = std::async(std::launch::async, [&] { Prepare(Role::kServer); }).share();
+  const auto server_ready = std::async(std::launch::async, [&] {
+                              PrepareGuest(topology_.At(Role::kServer), scenario_);
+                            }).share();
   auto nfs_ready = std::async(std::launch::async, [&, server_ready] {
                      // nfsd waits a second for nfsdcld, in which the link can come up. But it is to
                      // see the server's sysctls, and for RDMA its adapter.
@@ -106,12 +135,12 @@ void Testbed::StartServices() {
                      StartNfsServer(server(), scenario_);
                    }).share();
   if (late != Late::kDrivers) {
-    Prepare(Role::kClient);
+    PrepareClients();
   }
   // Last, so that its first sweep finds both ports. The next is 10 s later.
   server_ready.get();
   if (scenario_.link.kind->infiniband && late != Late::kSubnetManager) {
-    StartSubnetManager(server());
+    StartSubnetManager(server(), scenario_.clients);
   }
   // A late link, and an early mount, are so against a server that is ready.
   if (late != Late::kNothing || !scenario_.mount.wait) {
@@ -128,9 +157,13 @@ void Testbed::StartServices() {
     up_.boot.mount_tried = clock_.Now().count();
   }
   // After an early failure too: if this one fails, that was not for want of the link.
-  if (up_.mount.empty()) {
-    up_.mount = MountNfs(client(), scenario_);
-  }
+  ForEachClient([&](const Topology::Member& member) {
+    if (member.number > 0) {
+      MountNfs(*member.guest, scenario_, member.number);
+    } else if (up_.mount.empty()) {
+      up_.mount = MountNfs(client(), scenario_);
+    }
+  });
 }
 
 void Testbed::CompleteLink() {
@@ -139,11 +172,15 @@ void Testbed::CompleteLink() {
     const Seconds start = clock_.Now();
     client().Sleep(Seconds(link.late_seconds));
     up_.boot.waited = HasCarrier(client(), link) ? 0 : (clock_.Now() - start).count();
-    link.late == Late::kDrivers ? Prepare(Role::kClient) : StartSubnetManager(server());
+    link.late == Late::kDrivers ? PrepareClients()
+                                : StartSubnetManager(server(), scenario_.clients);
   }
   for (QemuGuest& guest : guests_) {
     up_.link = ReadLink(guest, link);
     AwaitLink(guest, link);
+  }
+  for (int port = 1; port < scenario_.clients; ++port) {
+    AwaitLink(server(), link, Guest::kUsualLimit, port);
   }
   up_.boot.link_ready = clock_.Now().count();
 }

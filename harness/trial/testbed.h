@@ -9,8 +9,11 @@
 
 namespace fraglab {
 
-// The variant's machine, with what else the scenario's workload needs in its root.
-Machine MachineFor(const Bootable& variant, const Scenario& scenario);
+RootExtras ExtrasOf(const Scenario& scenario);
+
+// The variant's machine, with what else the scenario needs in its root and on the disk of shares.
+// With `shares`, it has that disk in any case.
+Machine MachineFor(const Bootable& variant, const Scenario& scenario, bool shares = false);
 
 // The settings that bear on bring-up. Scenarios that agree in them can share a snapshot.
 std::string BringUpOf(const Scenario& scenario);
@@ -21,12 +24,12 @@ struct TestbedOptions {
   bool snapshot = false;  // where the scenario allows it, start from one or else leave one
 };
 
-// A server and a client in QEMU, joined by a cable. Destruction ends both.
+// A server and its clients in QEMU, each with a cable to it. Destruction ends all.
 class Testbed {
  public:
   // Console logs go to `log_dir`. `clock` is set to the time since the guests were started.
-  Testbed(const Scenario& scenario, const Machine& machine, const fs::path& log_dir,
-          RealClock& clock, const TestbedOptions& options = {});
+  Testbed(const Scenario& scenario, Machine machine, const fs::path& log_dir, RealClock& clock,
+          const TestbedOptions& options = {});
 
   // Brings up the link and NFS as the scenario says.
   event::Up BringUp();
@@ -40,7 +43,8 @@ class Testbed {
 
  private:
   void StartServices();
-  void Prepare(Role role);
+  void ForEachClient(const std::function<void(const Topology::Member&)>& work) const;
+  void PrepareClients() const;
   // Brings up what the scenario holds back, and waits for both ends.
   void CompleteLink();
   void MountEarly();

@@ -63,7 +63,7 @@ std::vector<std::optional<int>> StableMtus(const Tally& tally) {
   const auto number = [&](const char* key) { return ParseMtuRange(tally.Setting(key)).low; };
   std::map<uint64_t, MtuSearch> searches;
   for (const Trial* trial : tally.trials) {
-    if (trial->probe > 0) {
+    if (trial->probe > 0 && !tally.part->IsHunt()) {
       const MtuSearch fresh({number("search.from"), number("link.mtu")},
                             std::max(number("search.step"), 1));
       searches.try_emplace(trial->round, fresh).first->second.Record(trial->outcome);

@@ -59,12 +59,14 @@ TrendRow TallyRow(std::span<const NightSummary> nights, const std::string& subje
   return row;
 }
 
-// A crash seldom strikes every trial, so its trend goes by whether a night had it at all.
-TrendRow CrashRow(std::span<const NightSummary> nights, const std::string& signature) {
-  TrendRow row{.subject = "crash: " + signature};
+// A crash or a hunt's finding seldom strikes every trial, so its trend goes by whether a night had
+// it at all.
+TrendRow SignatureRow(std::span<const NightSummary> nights, const std::string& signature) {
+  TrendRow row{.subject = signature};
   std::vector<Rate> seen;
   for (const NightSummary& night : nights) {
-    const uint64_t count = night.crashes.contains(signature) ? night.crashes.at(signature) : 0;
+    const uint64_t count =
+        night.signatures.contains(signature) ? night.signatures.at(signature) : 0;
     row.nights.push_back({count, night.trials});
     seen.push_back({std::min<uint64_t>(count, 1), std::min<uint64_t>(night.trials, 1)});
   }
@@ -76,9 +78,9 @@ std::vector<TrendRow> RowsOfPlan(std::span<const NightSummary> nights) {
   std::vector<TrendRow> rows;
   std::set<std::string> signatures;
   for (const NightSummary& night : nights) {
-    for (const auto& [signature, count] : night.crashes) {
+    for (const auto& [signature, count] : night.signatures) {
       if (signatures.insert(signature).second) {
-        rows.push_back(CrashRow(nights, signature));
+        rows.push_back(SignatureRow(nights, signature));
       }
     }
   }
@@ -111,7 +113,8 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
     if (ExitCodeOf(scenario.verdict) == ExitCode::kFinding) {
       night.findings.insert(fmt::format("{}: {}", scenario.name, Name(scenario.verdict)));
     }
-    for (const Tally& tally : TalliesOf(run, scenario)) {
+    // A hunt's trials differ from night to night, so only its findings have a trend.
+    for (const Tally& tally : scenario.IsHunt() ? std::vector<Tally>() : TalliesOf(run, scenario)) {
       for (const Outcome outcome : {Outcome::kCorrupt, Outcome::kStalled, Outcome::kFailed}) {
         if (tally.Count(outcome) > 0 && !(tally.expect && Meets(outcome, *tally.expect))) {
           night.findings.insert(
@@ -140,8 +143,16 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
     }
   }
   for (const auto& [signature, trials] : Crashes(run)) {
-    night.crashes[signature] = trials.size();
+    night.signatures["crash: " + signature] = trials.size();
     night.findings.insert("crash: " + signature);
+  }
+  for (const HuntFinding& finding : run.findings) {
+    if (!finding.known) {
+      const std::string name =
+          fmt::format("{}, {}: {}", finding.scenario, finding.variant, finding.signature);
+      night.signatures[name] = finding.sightings;
+      night.findings.insert(name);
+    }
   }
   return night;
 }

@@ -26,9 +26,9 @@ struct NightSummary {
   uint64_t trials = 0;
   uint64_t rig_errors = 0;  // tries, whether or not a second one succeeded
   std::map<std::string, Showing> tallies;
-  std::map<std::string, uint64_t> crashes;  // by signature
-  std::vector<std::string> troubles;        // verdicts that are weak or not green
-  std::set<std::string> findings;           // each kind that the night is evidence of
+  std::map<std::string, uint64_t> signatures;  // trials, of each crash and each finding of a hunt
+  std::vector<std::string> troubles;           // verdicts that are weak or not green
+  std::set<std::string> findings;              // each kind that the night is evidence of
 };
 
 struct TrendRow {

@@ -7,6 +7,7 @@
 
 #include "result/names.h"
 #include "util/text.h"
+#include "verdict/findings.h"
 #include "verdict/further.h"
 
 namespace fraglab {
@@ -204,6 +205,16 @@ void JudgePart(const Run& run, std::span<const Tally> tallies, ScenarioResult& p
   part.summary += "." + Caveats(part);
 }
 
+void JudgeHunt(const Run& run, ScenarioResult& scenario) {
+  const std::vector<Tally> tallies = TalliesOf(run, scenario);
+  const Ruling ruling = RuleOnHunt(run, scenario, tallies);
+  scenario.verdict = ruling.verdict;
+  scenario.summary = ruling.why + ".";
+  for (const Tally& tally : tallies) {
+    scenario.summary += fmt::format(" {}.", HuntAccount(tally));
+  }
+}
+
 int Severity(const ScenarioResult* part) {
   const ExitCode code = ExitCodeOf(part->verdict);
   if (code == ExitCode::kOk) {
@@ -247,6 +258,9 @@ double SignificanceFor(uint64_t trials) {
 }
 
 bool NeedsMoreTrials(const Run& run, const ScenarioResult& scenario, const ScenarioResult& part) {
+  if (scenario.IsHunt()) {
+    return false;
+  }
   const std::vector<Tally> tallies = TalliesOf(run, scenario, part);
   return RulingOn(tallies, SignificanceIn(run, part)).wants_trials ||
          std::ranges::any_of(tallies, [](const Tally& tally) {
@@ -261,8 +275,11 @@ bool Meets(Outcome outcome, Outcome expect) {
 }
 
 void Judge(Run& run) {
+  run.findings = FindingsOf(run);
   for (ScenarioResult& scenario : run.scenarios) {
-    if (scenario.cases.empty()) {
+    if (scenario.IsHunt()) {
+      JudgeHunt(run, scenario);
+    } else if (scenario.cases.empty()) {
       JudgePart(run, TalliesOf(run, scenario), scenario);
     } else {
       JudgeCases(run, scenario);

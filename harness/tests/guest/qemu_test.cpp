@@ -13,10 +13,10 @@ using testing::Not;
 
 TEST(Qemu, TheOnlyNetworkIsAUnixSocket) {
   const std::string line =
-      ShellWords(QemuCommand({.name = "client", .cable = Cable::kConnect, .sockets = "/s"}));
+      ShellWords(QemuCommand({.name = "client", .cables = {0}, .sockets = "/s"}));
   EXPECT_THAT(line, HasSubstr(" -nodefaults "));
   EXPECT_THAT(line,
-              HasSubstr("-netdev stream,id=cable,server=off,addr.type=unix,addr.path=/s/cable"));
+              HasSubstr("-netdev stream,id=cable0,server=off,addr.type=unix,addr.path=/s/cable0"));
   EXPECT_THAT(ShellWords(QemuCommand({.name = "alone"})), Not(HasSubstr("-netdev")));
 }
 

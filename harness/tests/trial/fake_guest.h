@@ -45,7 +45,6 @@ class FakeGuest : public Guest {
 
   void Cancel(const Pending& /*pending*/) override {}
   void PlugCable(bool in) override { plugged = in; }
-  void Reset() override {}
 
   bool plugged = true;
   bool dead = false;
@@ -75,6 +74,8 @@ class FakeGuest : public Guest {
       time_.Sleep(time);
     }
   }
+
+  void CutPower() override { jobs_.clear(); }
 
   void CheckAlive() const override {
     if (dead) {

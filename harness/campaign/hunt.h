@@ -1,0 +1,32 @@
+// The rounds of a hunt on one variant. Each draws a trial. The first to find something new goes on
+// to shrink it, save it and replay it, all in trials of the same round.
+#pragma once
+
+#include <mutex>
+
+#include "campaign/work.h"
+
+namespace fraglab {
+
+class Hunt {
+ public:
+  // `command` runs a scenario on this variant.
+  Hunt(Scenario scenario, std::vector<std::string> overrides, bool debug,
+       std::vector<std::string> command);
+
+  // Any thread may call it. Given the same trials, it asks for the same ones again.
+  void Round(const Trial& identity, const fs::path& run_dir, const Attempt& attempt);
+
+ private:
+  // Returns whether it is new, which it then no longer is.
+  bool Claim(const Violation& violation);
+
+  Scenario scenario_;
+  std::vector<std::string> overrides_;
+  bool debug_;
+  std::vector<std::string> command_;
+  std::mutex mutex_;
+  std::string claimed_;  // signatures
+};
+
+}  // namespace fraglab

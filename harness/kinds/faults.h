@@ -1,0 +1,17 @@
+// What scenarios and programs share in their faults.
+#pragma once
+
+#include "spec/kinds.h"
+
+namespace fraglab {
+
+// "server", "client", "client2". Throws BadInput.
+void SetVictim(Fault& fault, const std::string& name);
+
+// The fault's own, and that its guest exists.
+Rules RulesOf(const Scenario& scenario, const Fault& fault);
+
+// That of a program's step `fault ACTION GUEST KEY=VALUE...`. Throws BadInput.
+Fault FaultOf(const program::Step& step);
+
+}  // namespace fraglab

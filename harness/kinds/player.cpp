@@ -1,0 +1,204 @@
+#include "kinds/player.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <mutex>
+
+#include "bringup/nfs.h"
+#include "kinds/faults.h"
+
+namespace fraglab {
+namespace {
+
+using program::Op;
+
+// NFSv3 tells a change by the file's times, which move in ticks of 4 ms.
+constexpr Seconds kTwoTicks(0.008);
+
+int ProcessOf(const program::Step& step) {
+  return step.client * program::kProcesses + step.process;
+}
+
+program::Result ResultIn(const nlohmann::json& answer) {
+  program::Result result{answer.at(0), answer.at(1), answer.at(2), answer.at(3)};
+  for (size_t i = 4; i < answer.size(); ++i) {
+    result.bytes.push_back({answer[i].at(0), answer[i].at(1)});
+  }
+  return result;
+}
+
+}  // namespace
+
+struct Player::Record {
+  std::mutex mutex;
+  program::History history;
+  size_t clock = 0;
+
+  size_t Add(program::Call call) {
+    const std::scoped_lock lock(mutex);
+    call.invoked = ++clock;
+    history.calls.push_back(std::move(call));
+    return history.calls.size() - 1;
+  }
+
+  void Return(size_t call, program::Result result = {}) {
+    const std::scoped_lock lock(mutex);
+    history.calls.at(call).returned = ++clock;
+    history.calls.at(call).result = std::move(result);
+  }
+
+  // The first from this one on that has not returned.
+  size_t Running(size_t call) {
+    const std::scoped_lock lock(mutex);
+    while (call + 1 < history.calls.size() && history.calls[call].returned != program::kNever) {
+      ++call;
+    }
+    return call;
+  }
+};
+
+Player::Player(const TrialContext& trial, const program::Terms& terms)
+    : trial_(trial), terms_(terms) {}
+
+Guest& Player::GuestOf(const program::Step& step) const {
+  return step.client == 0 ? trial_.server()
+                          : *trial_.guests.At(Role::kClient, step.client - 1).guest;
+}
+
+program::History Player::Play(const program::Program& program) {
+  const std::string last = std::exchange(directory_, fmt::format("/p{}", ++played_));
+  trial_.server().Call(
+      {{"op", "next-directory"}, {"path", kExportDir + directory_}, {"last", kExportDir + last}},
+      std::max(Guest::kUsualLimit, Seconds(trial_.scenario.workload.timeout)));
+  record_ = std::make_shared<Record>();
+  record_->history.terms = terms_;
+
+  for (size_t next = 0; next < program.size() && !stuck_;) {
+    const program::Step& step = program[next];
+    if (step.IsCall()) {
+      next = Begin(program, next);
+      if (!step.background) {
+        Await(ProcessOf(step));
+      }
+      continue;
+    }
+    if (step.op == Op::kFault) {
+      Inject(step);
+    } else {
+      record_->Return(record_->Add({step}));
+      step.op == Op::kHeal ? Heal(Seconds::max()) : AwaitAll();
+    }
+    ++next;
+  }
+  const std::scoped_lock lock(record_->mutex);
+  return record_->history;
+}
+
+// A process gets all of its steps that follow one another. Returns the step after those.
+size_t Player::Begin(const program::Program& program, size_t first) {
+  const program::Step& head = program[first];
+  Guest& guest = GuestOf(head);
+  Await(ProcessOf(head));
+  if (stuck_) {
+    return first;
+  }
+  if (!ready_.contains(&guest) || ready_[&guest] != guest.resets()) {
+    guest.Call({{"op", "start-processes"}, {"count", head.client == 0 ? 1 : program::kProcesses}});
+    ready_[&guest] = guest.resets();
+  }
+  if (head.client > 0 && std::exchange(last_client_, head.client) != head.client) {
+    trial_.guests.clock().Sleep(kTwoTicks);
+  }
+  nlohmann::json calls = nlohmann::json::array();
+  size_t end = first;
+  for (; end < program.size() && program[end].SameProcess(head) &&
+         program[end].background == head.background;
+       ++end) {
+    // Neighbours in the program differ by more than a slip of a few bytes would.
+    const int seed = static_cast<int>((played_ * 101 + end * 7) % program::kPhases);
+    record_->Add({program[end], seed});
+    calls.push_back({TextOf(program[end]), seed});
+  }
+  Pending job = guest.Begin(
+      {{"op", "make-calls"},
+       {"process", head.process},
+       {"directory", (head.client == 0 ? kExportDir : kMountDir) + directory_},
+       {"calls", calls}},
+      [record = record_, call = std::make_shared<size_t>(first)](const nlohmann::json& answer) {
+        record->Return((*call)++, ResultIn(answer));
+      });
+  batches_.emplace(ProcessOf(head), Batch{&guest, guest.resets(), std::move(job), first});
+  return end;
+}
+
+void Player::Await(int process) {
+  auto node = batches_.extract(process);
+  if (!node || stuck_) {
+    return;
+  }
+  Batch& batch = node.mapped();
+  const WorkloadSpec& spec = trial_.scenario.workload;
+  const Clock& clock = trial_.guests.clock();
+  Seconds since = clock.Now();
+  for (size_t call = batch.first; batch.resets == batch.guest->resets();) {
+    if (batch.guest->Await(batch.job, Seconds(0.04))) {
+      batch.guest->Finish(batch.job);
+      return;
+    }
+    const size_t faults = lasting_.size();
+    const size_t waiting = std::exchange(call, record_->Running(call));
+    if (call == waiting) {
+      Heal(clock.Now() - since);
+    }
+    since = call != waiting || lasting_.size() != faults ? clock.Now() : since;
+    const double limit = disturbed_ ? spec.timeout : spec.stall_seconds;
+    if (lasting_.empty() && clock.Now() - since > Seconds(limit)) {
+      stuck_ = call;
+      trial_.log.Add(batch.guest->name(),
+                     event::Hung{fmt::format("a call had not returned after {} s", limit)});
+      trial_.log.Add("", event::Idle{since.count(), clock.Now().count()});
+      return;
+    }
+  }
+}
+
+void Player::AwaitAll() {
+  while (!batches_.empty()) {
+    Await(batches_.begin()->first);
+  }
+}
+
+void Player::Inject(const program::Step& step) {
+  const Fault fault = FaultOf(step);
+  const bool clashes = std::ranges::any_of(lasting_, [&](const Fault& other) {
+    return other.kind == fault.kind || other.kind->licence(other).crashed >= 0;
+  });
+  // A guest that boots needs its link, and would forget what is to be undone.
+  if (clashes || fault.kind->licence(fault).crashed >= 0) {
+    Heal(Seconds::max());
+  }
+  const size_t call = record_->Add({.step = step, .licence = fault.kind->licence(fault)});
+  trial_.log.Add("", event::Injected{fault.kind->name});
+  fault.kind->inject(trial_, fault);
+  record_->Return(call);
+  disturbed_ |= fault.kind->outage > 0;
+  fired_[fault.kind->name] |= fault.kind->heal == nullptr;
+  if (fault.kind->heal != nullptr) {
+    lasting_.push_back(fault);
+  }
+}
+
+// The faults for which a call is to wait no longer, the latest first.
+void Player::Heal(Seconds waited) {
+  for (size_t i = lasting_.size(); i-- > 0;) {
+    const Fault fault = lasting_[i];
+    if (waited < Seconds(fault.seconds)) {
+      continue;
+    }
+    lasting_.erase(lasting_.begin() + static_cast<ptrdiff_t>(i));
+    fired_[fault.kind->name] |= fault.kind->heal(trial_, fault);
+  }
+}
+
+}  // namespace fraglab

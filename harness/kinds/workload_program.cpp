@@ -1,0 +1,143 @@
+// Programs of file operations and faults, each judged by NFS's contract as soon as it has run.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "kinds/faults.h"
+#include "kinds/player.h"
+#include "program/model.h"
+#include "util/regex.h"
+
+namespace fraglab {
+namespace {
+
+uint64_t RepeatsOf(const Scenario& scenario) {
+  return static_cast<uint64_t>(scenario.own.Number("workload.repeat", 1, 100000));
+}
+
+Seconds PlayTimeOf(const Scenario& scenario) {
+  return Seconds(scenario.own.Number("workload.seconds", 86400, 86400));
+}
+
+// From the mount as the kernel has it.
+program::Terms TermsOf(const TrialContext& trial) {
+  const Scenario& scenario = trial.scenario;
+  const std::vector<Event> events = trial.log.events();
+  const std::string& mount = EventsOf<event::Up>(events).at(0).second->mount;
+  const bool soft = PartialMatch(mount, R"(,soft(err)?\b)");
+  return {.soft = soft,
+          // Fragmented memory is no reason for a server to be out of reach.
+          .excuses_timeouts =
+              soft && (!scenario.pressure.kind->applied ||
+                       PartialMatch(scenario.own["workload.program"], R"((?im)^\s*fault\b)")),
+          .close_to_open = !PartialMatch(mount, R"(,nocto\b)"),
+          .durable =
+              scenario.exported.sync && !PartialMatch(scenario.exported.options, R"(\basync\b)")};
+}
+
+Violation ViolationOf(const program::History& history, const program::Breach& breach,
+                      size_t index) {
+  std::set<std::string> faults;
+  for (size_t i = 0; i < history.calls.size(); ++i) {
+    if (history.calls[i].step.op == program::Op::kFault && !history.Before(breach.call, i)) {
+      faults.insert(history.calls[i].step.name);
+    }
+  }
+  size_t last = history.calls.size() - 1;
+  while (history.Before(breach.call, last)) {
+    --last;
+  }
+  return {.rule = breach.rule,
+          .kind = breach.kind,
+          .faults = {faults.begin(), faults.end()},
+          .text = fmt::format("step {}, {}", breach.call + 1, breach.text),
+          .expected = breach.expected,
+          .found = breach.found,
+          .steps = TextOf(history, last),
+          .program = index,
+          .step = breach.call};
+}
+
+// Returns whether it kept the rules.
+bool PlayOne(const TrialContext& trial, Player& player, const program::Program& program,
+             size_t index) {
+  const Seconds began = trial.guests.clock().Now();
+  trial.log.Add("", event::Playing{index});
+  const program::History history = player.Play(Completed(program));
+  trial.log.Add(
+      "", event::Played{
+              static_cast<uint64_t>(std::ranges::count_if(
+                  history.calls, [](const program::Call& call) { return call.step.IsCall(); })),
+              (trial.guests.clock().Now() - began).count()});
+  const std::optional<size_t> stuck = player.stuck();
+  const std::optional<program::Breach> breach =
+      stuck
+          ? program::Breach{*stuck,
+                            program::kProgress,
+                            "no return",
+                            fmt::format("`{}` did not return", TextOf(history.calls[*stuck].step)),
+                            "a return",
+                            "none"}
+          : FindBreach(history);
+  if (breach) {
+    trial.log.Add("", event::Violated{ViolationOf(history, *breach, index)});
+  }
+  return !breach;
+}
+
+void PlayPrograms(const TrialContext& trial) {
+  const Scenario& scenario = trial.scenario;
+  const std::vector<program::Program> programs =
+      program::ParsePrograms(scenario.own["workload.program"]);
+  const Seconds end = trial.guests.clock().Now() + PlayTimeOf(scenario);
+  const uint64_t repeats = RepeatsOf(scenario);
+  Player player(trial, TermsOf(trial));
+  for (uint64_t turn = 0;
+       turn < programs.size() * repeats && (turn == 0 || trial.guests.clock().Now() < end);
+       ++turn) {
+    if (!PlayOne(trial, player, programs[turn / repeats], turn / repeats)) {
+      return;
+    }
+  }
+  for (const auto& [action, fired] : player.fired()) {
+    if (!fired) {
+      trial.log.Add("", event::Unmet{fmt::format("nothing ran into the fault '{}'", action)});
+    }
+  }
+}
+
+Rules ProgramRules(const Scenario& scenario) {
+  Rules rules = {
+      {scenario.faults.empty(), "a program has its faults among its steps, and no [[fault]]"},
+      {RepeatsOf(scenario) > 0 && PlayTimeOf(scenario).count() > 0,
+       "workload.repeat and workload.seconds are above 0"}};
+  int clients = 0;
+  try {
+    for (const program::Program& program :
+         program::ParsePrograms(scenario.own["workload.program"])) {
+      for (const program::Step& step : program) {
+        clients = std::max(clients, step.client);
+        if (step.op == program::Op::kFault) {
+          std::ranges::copy(RulesOf(scenario, FaultOf(step)), std::back_inserter(rules));
+        }
+      }
+    }
+  } catch (const Error& error) {
+    return {{false, std::string("workload.program: ") + error.what()}};
+  }
+  rules.push_back(
+      {clients > 0, "workload.kind 'program' needs a workload.program with a client's call"});
+  rules.push_back(
+      {clients <= scenario.clients, fmt::format("workload.program needs clients = {}", clients)});
+  return rules;
+}
+
+}  // namespace
+
+extern const WorkloadKind kProgramWorkload = {
+    .name = "program",
+    .own_keys = {"workload.program", "workload.repeat", "workload.seconds"},
+    .has_file = false,
+    .rules = ProgramRules,
+    .play = PlayPrograms};
+
+}  // namespace fraglab

@@ -1,0 +1,61 @@
+// The model's first half: which file each call was about, and what it did to it.
+#pragma once
+
+#include "program/model.h"
+
+namespace fraglab::program {
+
+// One boot of one client. 0 is the server.
+using Host = int;
+
+// A descriptor's life.
+struct Opening {
+  Host host = 0;
+  size_t file = 0;
+  int flags = 0;
+  size_t opened = 0;  // these and the like are calls
+  size_t closed = kNever;
+};
+
+// The bytes from `from` to `to` become `value`, and the file is at least `least_size` long.
+struct Change {
+  size_t call = 0;
+  size_t opening = 0;
+  uint64_t from = 0;
+  uint64_t to = 0;
+  int value = kZero;
+  uint64_t least_size = 0;
+  bool doubtful = false;  // the application was not told that it succeeded, or later of an error
+  size_t acknowledged = kNever;
+  size_t source = kNever;  // of a copy, the opening that it read
+};
+
+// How much NFS still promises of a file's content.
+enum class Promise { kAll, kOnlyNoInvention, kNothing };
+
+struct File {
+  uint64_t handle = 0;
+  Promise promise = Promise::kAll;
+  std::vector<Change> changes;
+};
+
+// A call that saw a file's bytes or its size.
+struct Sight {
+  size_t call = 0;
+  size_t file = 0;
+  size_t opening = kNever;  // none on the server
+};
+
+struct Files {
+  std::vector<File> files;
+  std::vector<Opening> openings;
+  std::vector<Sight> sights;
+  std::optional<Breach> breach;  // the first of names and errors
+};
+
+Files FilesOf(const History& history);
+
+// Whether a fault, or the terms, allow this call to fail so.
+bool IsExcused(const History& history, size_t call, int error = Licence::kAnyError);
+
+}  // namespace fraglab::program

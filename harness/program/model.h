@@ -1,0 +1,31 @@
+// NFS's contract, as a pure function of a program's history. docs/hunt.md gives the rules.
+#pragma once
+
+#include <optional>
+
+#include "program/history.h"
+
+namespace fraglab::program {
+
+inline constexpr const char* kDurable = "durable";
+inline constexpr const char* kOwnWrites = "own-writes";
+inline constexpr const char* kCloseToOpen = "close-to-open";
+inline constexpr const char* kNoInvention = "no-invention";
+inline constexpr const char* kTakesEffect = "takes-effect";
+inline constexpr const char* kNoError = "no-error";
+// Not the model's, as a history has no times.
+inline constexpr const char* kProgress = "progress";
+
+struct Breach {
+  size_t call = 0;  // that showed it
+  std::string rule;
+  std::string kind;  // the same for like breaches: the call whose effect is missing, or an errno
+  std::string text;  // a sentence
+  std::string expected;
+  std::string found;
+};
+
+// The first that the history shows.
+std::optional<Breach> FindBreach(const History& history);
+
+}  // namespace fraglab::program

@@ -1,0 +1,124 @@
+#include "verdict/findings.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "result/signature.h"
+#include "util/text.h"
+
+namespace fraglab {
+namespace {
+
+// With what the replays of its round show. Its signature names only the faults that those needed.
+HuntFinding FindingOf(const Trial& first, const Tally& tally) {
+  HuntFinding finding{.scenario = first.scenario,
+                  .variant = first.variant,
+                  .violation = *first.violation,
+                  .trial = first.id};
+  Violation named = *first.violation;
+  for (const Trial* trial : tally.trials) {
+    if (trial->round != first.round || trial->reproducer.empty()) {
+      continue;
+    }
+    finding.reproducer = trial->reproducer;
+    finding.reproduce = trial->reproduce;
+    ++finding.replays;
+    if (trial->violation && IsAlike(*trial->violation, named) && finding.reproduced++ == 0) {
+      finding.violation = *trial->violation;
+      finding.trial = trial->id;
+      named.faults = trial->violation->faults;
+    }
+  }
+  finding.signature = SignatureOf(named);
+  finding.known = IsCovered(named, tally.Setting("hunt.known"));
+  return finding;
+}
+
+void AddFindings(const Tally& tally, std::vector<HuntFinding>& all) {
+  std::vector<std::pair<HuntFinding, const Violation*>> sightings;
+  for (const Trial* trial : tally.trials) {
+    if (trial->probe == 0 && trial->violation) {
+      sightings.emplace_back(FindingOf(*trial, tally), &*trial->violation);
+    }
+  }
+  // One that has a reproducer and needs few faults stands for all that it covers.
+  std::ranges::stable_sort(sightings, {}, [](const auto& sighting) {
+    return std::pair(sighting.first.replays == 0, sighting.first.signature.size());
+  });
+  std::vector<HuntFinding> findings;
+  for (const auto& sighting : sightings) {
+    const HuntFinding& own = sighting.first;
+    const Violation& seen = *sighting.second;
+    auto group = std::ranges::find_if(findings, [&](const HuntFinding& finding) {
+      return finding.signature == own.signature ||
+             (own.reproduced == 0 && finding.known == own.known &&
+              IsCovered(seen, finding.signature));
+    });
+    if (group == findings.end()) {
+      group = findings.insert(group, own);
+      group->first_seen = seen.seen_at;
+    }
+    ++group->sightings;
+    group->first_seen = std::min(group->first_seen, seen.seen_at);
+  }
+  std::ranges::move(findings, std::back_inserter(all));
+}
+
+}  // namespace
+
+std::vector<HuntFinding> FindingsOf(const Run& run) {
+  std::vector<HuntFinding> findings;
+  for (const ScenarioResult& scenario : run.scenarios) {
+    for (const Tally& tally : scenario.IsHunt() ? TalliesOf(run, scenario) : std::vector<Tally>()) {
+      AddFindings(tally, findings);
+    }
+  }
+  std::ranges::stable_sort(findings, {}, &HuntFinding::first_seen);
+  return findings;
+}
+
+Ruling RuleOnHunt(const Run& run, const ScenarioResult& scenario, std::span<const Tally> tallies) {
+  size_t known = 0;
+  std::vector<std::string> fresh;
+  for (const HuntFinding& finding : run.findings) {
+    if (finding.scenario == scenario.name && finding.known) {
+      ++known;
+    } else if (finding.scenario == scenario.name) {
+      fresh.push_back(fmt::format("'{}' on {}", finding.signature, finding.variant));
+    }
+  }
+  const std::string besides = known == 0 ? "" : fmt::format(", besides {} known", known);
+  if (!fresh.empty()) {
+    return {Verdict::kUnexpected,
+            fmt::format("The hunt has {}{}: {}", Counted(fresh.size(), "new finding"), besides,
+                        fmt::join(fresh, "; "))};
+  }
+  for (const Tally& tally : tallies) {
+    if (tally.Count(Outcome::kError) > 0) {
+      return {Verdict::kInconclusive, "The harness failed on " + tally.variant};
+    }
+    if (tally.Count(Outcome::kClean) == 0) {
+      return {Verdict::kInconclusive, "No trial was clean on " + tally.variant};
+    }
+  }
+  return tallies.empty() ? Ruling{Verdict::kInconclusive, "Nothing ran"}
+                         : Ruling{Verdict::kAsExpected, "The hunt has no new finding" + besides};
+}
+
+std::string HuntAccount(const Tally& tally) {
+  Tally searches{.variant = tally.variant};
+  double seconds = 0;
+  for (const Trial* trial : tally.trials) {
+    if (trial->probe == 0) {
+      searches.trials.push_back(trial);
+      seconds += trial->program_seconds;
+    }
+  }
+  const uint64_t calls = searches.Sum(&Trial::operations);
+  return fmt::format("{} made {} in {}, at {:.0f} a second in a trial, and its trials were {}",
+                     tally.variant, Counted(calls, "call"),
+                     Counted(searches.Sum(&Trial::programs), "program"),
+                     seconds > 0 ? static_cast<double>(calls) / seconds : 0, searches.Outcomes());
+}
+
+}  // namespace fraglab
