@@ -25,7 +25,7 @@ define sanitized
 @cmake --build build/$(1) --target $(3)
 endef
 
-.PHONY: all run install deb static test-quick test-setup test test-full test-hosts test-slurm mutants fuzz bench lint check-patches export clean
+.PHONY: all run install deb static test-quick test-setup test test-full test-hosts test-slurm mutants fuzz bench hunt-bugs lint check-patches export clean
 .NOTPARALLEL:
 
 all:
@@ -101,6 +101,11 @@ fuzz:
 bench:
 	$(call build,run,fraglab-bench)
 	build/fraglab-bench $(ARGS)
+
+# Takes hours. For example: make hunt-bugs BUGS='v3-trunc close-error'
+hunt-bugs:
+	$(call build,run,fraglab-bench)
+	cd build && ./fraglab-bench hunt-bugs $(if $(BUGS),--bugs $(BUGS))
 
 # For example: make lint FILES=module/pin.c
 lint:

@@ -1,6 +1,8 @@
 // The measurements of docs/performance.md. Each prints its figures, and ratios from this one run.
 #pragma once
 
+#include <vector>
+
 #include "util/files.h"
 
 namespace fraglab {
@@ -34,6 +36,11 @@ void MeasureReceiveCost();
 void MeasureThroughput();
 // What keeps tcp-write-stall moving.
 void MeasureWorkarounds();
+
+// The time to find each of these bugs of patches/bugs, or all.
+void MeasureHuntBugs(const std::vector<std::string>& names);
+// The hunt's calls a second, against fio's on the same mount.
+void MeasureHuntSpeed();
 
 // `verify` and `scan` against dd, on a cached file in the temporary folder.
 void MeasureFiles();

@@ -1,4 +1,4 @@
-// usage: fraglab-bench [PART]... [--reference CONFIG] [--kernel BASE]
+// usage: fraglab-bench [PART]... [--reference CONFIG] [--kernel BASE] [--bugs NAME...]
 
 #include <CLI/CLI.hpp>
 
@@ -13,6 +13,7 @@ namespace {
 int Bench(int argc, char** argv) {
   fs::path reference;
   std::string base = "6.12";
+  std::vector<std::string> bugs;
   const std::vector<std::pair<std::string, std::function<void()>>> parts = {
       {"start", MeasureStart},
       {"warm-run", MeasureWarmRun},
@@ -26,6 +27,8 @@ int Bench(int argc, char** argv) {
       {"receive-cost", MeasureReceiveCost},
       {"throughput", MeasureThroughput},
       {"workarounds", MeasureWorkarounds},
+      {"hunt-speed", MeasureHuntSpeed},
+      {"hunt-bugs", [&] { MeasureHuntBugs(bugs); }},
       {"files", MeasureFiles},
       {"logs", MeasureLogs},
       {"cold-build", [&] { MeasureColdBuild(reference); }},
@@ -37,6 +40,7 @@ int Bench(int argc, char** argv) {
   app.add_option("--reference", reference, "A config fragment to compare the cold build with")
       ->check(CLI::ExistingFile);
   app.add_option("--kernel", base, "The source for the part `outcomes`");
+  app.add_option("--bugs", bugs, "Only these, for the part `hunt-bugs`");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -46,7 +50,8 @@ int Bench(int argc, char** argv) {
   CatchInterrupts();
   const CacheLock cache;
   for (const auto& [name, measure] : parts) {
-    if (chosen.empty() || std::ranges::count(chosen, name) > 0) {
+    // That one takes hours.
+    if ((chosen.empty() && name != "hunt-bugs") || std::ranges::count(chosen, name) > 0) {
       measure();
     }
   }

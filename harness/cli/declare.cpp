@@ -165,6 +165,7 @@ void AddHuntOptions(CLI::App& command, HuntOptions& options) {
       ->check(CLI::Range(1, kMostTrials));
   command.add_option("--known", options.known, "Signatures, a line each, that are no new finding")
       ->type_name("FILE");
+  command.add_flag("--first", options.first, "Draw no trial after the first new finding");
   AddShard(command, options.session);
   command.add_flag("--resume", options.session.resume,
                    "Go on with the hunt in --out, or else the latest");

@@ -39,6 +39,11 @@ ExitCode HuntCommand(HuntOptions options) {
             .vm = guests.machines.vm,
             .budget = ParseDuration(options.budget),
             .budget_covers_builds = false};
+  if (options.first) {
+    plan.decided = [](const Run& run) {
+      return std::ranges::count(run.findings, false, &HuntFinding::known) > 0;
+    };
+  }
   const Scenario scenario = LoadScenario("hunt", guests.overrides);
   Require(scenario.hunt.seconds > 0, "hunt.seconds is above 0");
   plan.Add(scenario, guests.overrides, Rounds::Asked(options.trials));

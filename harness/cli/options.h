@@ -69,6 +69,7 @@ struct HuntOptions {
   std::string budget = "10m";
   fs::path known;
   unsigned trials = kMostTrials;
+  bool first = false;
   bool dry_run = false;
 };
 

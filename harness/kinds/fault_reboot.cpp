@@ -64,6 +64,7 @@ extern const FaultKind kRebootFault = {.name = "reboot",
 extern const FaultKind kDiskFault = {
     .name = "disk-errors",
     .own_keys = {"fault.percent"},
+    .hinders = true,
     .outage = 45,
     .rules = DiskRules,
     .inject = FailDisk,

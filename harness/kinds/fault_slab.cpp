@@ -57,6 +57,7 @@ program::Licence SlabLicence(const Fault& fault) {
 
 extern const FaultKind kSlabFault = {.name = "slab",
                                      .own_keys = {"fault.caches", "fault.percent"},
+                                     .hinders = true,
                                      .outage = 45,
                                      .rules = SlabRules,
                                      .inject = FailSlabs,

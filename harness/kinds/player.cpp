@@ -172,7 +172,7 @@ void Player::AwaitAll() {
 void Player::Inject(const program::Step& step) {
   const Fault fault = FaultOf(step);
   const bool clashes = std::ranges::any_of(lasting_, [&](const Fault& other) {
-    return other.kind == fault.kind || other.kind->licence(other).crashed >= 0;
+    return other.kind == fault.kind || other.kind->hinders;
   });
   // A guest that boots needs its link, and would forget what is to be undone.
   if (clashes || fault.kind->licence(fault).crashed >= 0) {
@@ -189,14 +189,15 @@ void Player::Inject(const program::Step& step) {
   }
 }
 
-// The faults for which a call is to wait no longer, the latest first.
+// The first fault for which a call is to wait no longer, and before it those that came later.
 void Player::Heal(Seconds waited) {
-  for (size_t i = lasting_.size(); i-- > 0;) {
-    const Fault fault = lasting_[i];
-    if (waited < Seconds(fault.seconds)) {
-      continue;
-    }
-    lasting_.erase(lasting_.begin() + static_cast<ptrdiff_t>(i));
+  const auto kept =
+      std::ranges::find_if(lasting_,
+                           [&](const Fault& fault) { return waited >= Seconds(fault.seconds); }) -
+      lasting_.begin();
+  while (std::ssize(lasting_) > kept) {
+    const Fault fault = lasting_.back();
+    lasting_.pop_back();
     fired_[fault.kind->name] |= fault.kind->heal(trial_, fault);
   }
 }

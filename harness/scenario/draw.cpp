@@ -15,7 +15,8 @@ using program::Dice;
 using Drawn = std::map<std::string, std::string>;
 
 // More than a trial has time for, and less than a scenario file holds.
-constexpr size_t kStepsDrawn = 20000;
+constexpr double kStepsASecond = 2000;
+constexpr double kMostStepsDrawn = 20000;
 
 // A fault, with the settings in which it has something to break.
 struct Theme {
@@ -201,8 +202,10 @@ std::string DrawPrograms(const Scenario& scenario, const std::vector<const Theme
   const bool bulky =
       scenario.pressure.kind->applied || std::ranges::count(themes, "reclaim", &Theme::action) > 0;
   stage.least_scale = bulky ? stage.most_scale : 0;
+  const double wanted =
+      std::min(kMostStepsDrawn, kStepsASecond * scenario.own.Number("workload.seconds", 1, 86400));
   std::vector<program::Program> programs;
-  for (size_t steps = 0; steps < kStepsDrawn; steps += programs.back().size()) {
+  for (size_t steps = 0; steps < static_cast<size_t>(wanted) + 1; steps += programs.back().size()) {
     const std::string client =
         GuestName(Role::kClient, static_cast<int>(dice.Below(scenario.clients)));
     stage.faults.clear();
@@ -223,6 +226,8 @@ Scenario DrawOne(const Scenario& hunt, const std::vector<std::string>& overrides
   while (lot >= 5 && (themes.empty() || (themes.size() < 2 && dice.Percent(25)))) {
     themes.push_back(DrawTheme(dice));
   }
+  // The next fault would end this one.
+  std::ranges::stable_partition(themes, [](const Theme* theme) { return theme->action != "slab"; });
   Drawn drawn = lot == 0 ? DrawFragmentation(dice) : Drawn();
   for (const Theme* theme : themes) {
     drawn.insert(theme->needs.begin(), theme->needs.end());

@@ -114,6 +114,7 @@ struct FaultKind {
   std::vector<std::string> own_keys;
   bool follows_workload = false;  // its `after` counts from the workload's end
   bool ends_mount = false;        // the client cannot read the file back
+  bool hinders = false;           // while it lasts, no other fault can be injected or healed
   bool may_stay = false;          // it need not be healed, as a later fault can end it
   double outage = 0;              // seconds after its end in which no progress is expected
   Rules (*rules)(const Scenario&, const Fault&) = nullptr;

@@ -24,7 +24,7 @@ begin() {
 	gpg --export | add mirror/debian bookworm debian-archive-keyring 1 usr/share/keyrings/debian-archive-keyring.gpg
 }
 
-# add SITE SUITE NAME VERSION FILE: a package whose one file holds stdin.
+# add SITE SUITE NAME VERSION FILE [FIELD]: a package whose one file holds stdin.
 add() {
 	local deb=pool/$3_$4.deb index=$1/dists/$2/main/binary-amd64/Packages
 	rm -rf content
@@ -33,8 +33,8 @@ add() {
 	ln -s "/$5" "content/$(dirname "$5")/$3.link"
 	tar -C content -czf data.tar.gz .
 	ar rc "$1/$deb" data.tar.gz
-	printf 'Package: %s\nVersion: %s\nFilename: %s\nSize: %s\nSHA256: %s\n\n' "$3" "$4" "$deb" \
-		"$(stat -c %s "$1/$deb")" "$(sha256sum <"$1/$deb" | cut -c-64)" >>"$index"
+	printf 'Package: %s\nVersion: %s\nFilename: %s\nSize: %s\nSHA256: %s\n%s\n\n' "$3" "$4" "$deb" \
+		"$(stat -c %s "$1/$deb")" "$(sha256sum <"$1/$deb" | cut -c-64)" "${6:-Section: misc}" >>"$index"
 	xz -0fk "$index"
 	sign "$1" "$2" debian "$2"
 }
@@ -65,6 +65,21 @@ test_packages_are_named_by_their_versions_and_fetched_once() {
 	[[ $(scripts/packages amd64 one two) == "$root" ]]
 	exits 4 scripts/packages amd64 three
 	says FRAGLAB_MIRROR
+}
+
+test_a_package_brings_its_dependencies_and_then_needs_no_network() {
+	local root
+	begin
+	echo | add mirror/debian bookworm tool 1 bin/tool 'Depends: lib (>= 1) | unused, awk:any'
+	echo | add mirror/debian bookworm lib 1 lib/lib 'Pre-Depends: tool'
+	echo | add mirror/debian bookworm mawk 1 bin/mawk 'Provides: awk (= 1)'
+	echo | add mirror/debian bookworm unused 1 bin/unused
+	exits 2 scripts/packages amd64 --with-dependencies tol
+	says "no package 'tol'"
+	root=$(scripts/packages amd64 --with-dependencies tool)
+	[[ $(<"$root/.versions") == $'bookworm amd64\nlib 1\nmawk 1\ntool 1' ]]
+	rm -r mirror
+	[[ $(scripts/packages amd64 --with-dependencies tool) == "$root" ]]
 }
 
 test_nothing_that_debian_did_not_sign_is_taken() {

@@ -71,7 +71,8 @@ TEST(Plan, BuildsAndFetchesWhatItsScenariosLoad) {
     EXPECT_TRUE(Load(head + key).Request(0).all_modules) << key;
   }
   EXPECT_TRUE(Load("scenarios = 'link-flap'").Request(0).all_modules);
-  EXPECT_THAT(Load("scenarios = 'fio-verify'").Machines(0).extra_roots, ElementsAre("fio"));
+  EXPECT_THAT(Load("scenarios = 'fio-verify'").Machines(0).extra_roots,
+              ElementsAre(RootExtras{"fio"}));
 }
 
 TEST(Plan, RefusalsNameTheCause) {

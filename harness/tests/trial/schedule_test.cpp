@@ -90,6 +90,7 @@ class Trials : public testing::Test {
                 {"out", ""},
                 {"err", ""},
                 {"damage", json::array()},
+                {"left_out", 0},
                 {"data", op == "read" ? FileText(request["path"]) : ""}};
   }
 

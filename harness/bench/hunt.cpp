@@ -1,0 +1,123 @@
+// How long the hunt takes to find the bugs of patches/bugs, and how fast it makes calls.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
+#include "bench/bench.h"
+#include "bench/measure.h"
+#include "result/json.h"
+#include "util/paths.h"
+#include "util/regex.h"
+
+namespace fraglab {
+namespace {
+
+constexpr double kPatience = 20 * 60;
+
+// Throws unless it came to a verdict.
+Run RunIn(const fs::path& out, std::vector<std::string> arguments) {
+  arguments.insert(arguments.end(), {"--out", out});
+  const Output output = Capture(Fraglab(out.parent_path(), arguments));
+  if (output.status == static_cast<int>(ExitCode::kBadInput) || !fs::exists(out / "run.json")) {
+    throw HarnessError(output.err);
+  }
+  return LoadRun(out);
+}
+
+// That it fails with the bug, and is clean as often without.
+bool TellsTheBug(const fs::path& scenario, const fs::path& bug, const fs::path& out) {
+  const Run run = RunIn(out, {"run", scenario, "--series", bug, "--trials", "3"});
+  const auto of_stock = [](const Trial& trial) { return trial.variant == "stock"; };
+  return std::ranges::none_of(
+             run.trials, [&](const Trial& trial) { return of_stock(trial) && trial.violation; }) &&
+         std::ranges::any_of(
+             run.trials, [&](const Trial& trial) { return !of_stock(trial) && trial.violation; });
+}
+
+// What the hunt finds of stock's own becomes known, and it goes on.
+std::string TimeToFind(const fs::path& bug, int seed, const fs::path& folder) {
+  const fs::path out = folder / fmt::format("seed-{}", seed);
+  const fs::path known = folder / fmt::format("known-{}", seed);
+  std::string signatures;
+  for (double spent = 0; spent < kPatience;) {
+    WriteFile(known, signatures);
+    const Run run =
+        RunIn(out, {"hunt", "--series", bug, "--seed", std::to_string(seed), "--first", "--known",
+                    known, "--resume", "--budget", fmt::format("{:.0f}s", kPatience - spent + 1)});
+    spent = run.night.budget_spent ? kPatience : run.seconds;
+    for (const HuntFinding& finding : run.findings) {
+      if (finding.known) {
+        continue;
+      }
+      if (!finding.reproducer.empty() &&
+          TellsTheBug(out / finding.reproducer, bug, folder / "check")) {
+        return fmt::format("{:.0f} s ({})", finding.first_seen, finding.signature);
+      }
+      signatures += finding.signature + "\n";
+    }
+  }
+  return "not found";
+}
+
+}  // namespace
+
+void MeasureHuntBugs(const std::vector<std::string>& names) {
+  const std::set<fs::path> bugs(fs::directory_iterator(DataDir() / "patches/bugs"), {});
+  for (const std::string& name : names) {
+    Require(bugs.contains(DataDir() / "patches/bugs" / name), "patches/bugs has no " + name);
+  }
+  for (const fs::path& bug : bugs) {
+    const std::string name = bug.filename();
+    if (!names.empty() && std::ranges::count(names, name) == 0) {
+      continue;
+    }
+    const TempDir scratch(fs::current_path());
+    const bool shown = TellsTheBug(bug / (name + ".toml"), bug, scratch.path() / "check");
+    fmt::print("{}: its own reproducer {}\n", name, shown ? "shows it" : "does NOT show it");
+    for (int seed = 1; shown && seed <= 3; ++seed) {
+      fmt::print("  seed {}: {}\n", seed, TimeToFind(bug, seed, scratch.path()));
+    }
+  }
+}
+
+void MeasureHuntSpeed() {
+  const TempDir dir;
+  const std::vector<std::string> mount = {
+      "large_folios=false", "clients=1",      "cpus=1",          "link.type=ethernet",
+      "link.sg=false",      "link.mtu=9000",  "export.fs=tmpfs", "mount.version=4.2",
+      "mount.proto=tcp",    "mount.options=", "mount.rsize=0",   "mount.wsize=0",
+      "pressure.kind=none"};
+  const auto on_the_mount = [&](std::vector<std::string> arguments) {
+    for (const std::string& setting : mount) {
+      arguments.insert(arguments.begin() + 1, {"--set", setting});
+    }
+    arguments.insert(arguments.begin() + 1, {"--variant", "stock", "--seed", "1", "--jobs", "1"});
+    return arguments;
+  };
+  double calls = 0;
+  double seconds = 0;
+  const Run hunt = RunIn(dir.path() / "hunt", on_the_mount({"hunt", "--trials", "12"}));
+  for (const Trial& trial : hunt.trials) {
+    const bool calm = ReadFile(dir.path() / "hunt" / trial.events).find(R"("event":"fault")") ==
+                      std::string::npos;
+    calls += calm ? static_cast<double>(trial.operations) : 0;
+    seconds += calm ? trial.program_seconds : 0;
+  }
+  const Run fio =
+      RunIn(dir.path() / "fio", on_the_mount({"run", "command", "--trials", "1", "--package", "fio",
+                                              "--set", "memory=1G", "--set",
+                                              "workload.client=fio --name=f --directory=/mnt "
+                                              "--size=256K --rw=randrw --bsrange=512-32K --fsync=8 "
+                                              "--time_based --runtime=10 --thread"}));
+  std::array<double, 3> issued = {};
+  Require(PartialMatch(fio.trials.at(0).output, R"(issued rwts: total=(\d+),(\d+),\d+,(\d+))",
+                       &issued[0], &issued[1], &issued[2]),
+          "fio did not say how many calls it made");
+  const double theirs = (issued[0] + issued[1] + issued[2]) / 10;
+  fmt::print(
+      "calls a second, in trials without faults: the hunt {:.0f}, fio {:.0f}, ratio {:.2f}\n",
+      calls / seconds, theirs, calls / seconds / theirs);
+}
+
+}  // namespace fraglab

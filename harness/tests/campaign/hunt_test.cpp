@@ -1,0 +1,140 @@
+// Hunts, with a formula in the place of guests: a truncate after a reboot does not take effect.
+
+#include <gmock/gmock.h>
+
+#include <atomic>
+
+#include "campaign/merge.h"
+#include "campaign/workers.h"
+#include "ownership/runs.h"
+#include "program/step.h"
+#include "report/closing.h"
+#include "report/formats.h"
+#include "result/json.h"
+#include "scenario/load.h"
+#include "verdict/trends.h"
+#include "verdict/verdict.h"
+
+namespace fraglab {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+class Hunts : public testing::Test {
+ protected:
+  Trial Play(Trial trial, const Scenario& scenario) {
+    ++ran_;
+    trial.outcome = outcome_;
+    trial.seconds = 1;
+    for (const program::Program& steps : program::ParsePrograms(scenario.own["workload.program"])) {
+      std::set<std::string> faults;
+      for (size_t i = 0; i < steps.size(); ++i) {
+        if (steps[i].op == program::Op::kFault) {
+          faults.insert(steps[i].name);
+        } else if (buggy_ && steps[i].op == program::Op::kTruncate && faults.contains("reboot")) {
+          trial.outcome = Outcome::kCorrupt;
+          trial.violation = {.rule = "takes-effect",
+                             .kind = "truncate",
+                             .faults = {faults.begin(), faults.end()},
+                             .steps = "<" + TextOf(steps),
+                             .program = trial.programs / Repeats(scenario),
+                             .step = i};
+          ++trial.programs;
+          return trial;
+        }
+      }
+      trial.programs += Repeats(scenario);
+    }
+    return trial;
+  }
+
+  static uint64_t Repeats(const Scenario& scenario) {
+    return static_cast<uint64_t>(scenario.own.Number("workload.repeat", 1, 1000));
+  }
+
+  // Goes on from what the folder has, as --resume does.
+  fraglab::Run Sit(const std::string& name, uint64_t shard = 1, uint64_t shards = 1) {
+    const fs::path dir = scratch_.path() / name;
+    fraglab::Run run{
+        .started = name, .seed = 1, .night = {.plan = "hunt", .shard = shard, .shards = shards}};
+    Plan plan{.kernels = {{{.variants = {"stock"}}}}};
+    plan.Add(LoadScenario("hunt", overrides_), overrides_, Rounds::Asked(rounds_));
+    const Work work = WorkOf(plan, {{{{.variant = "stock"}}}}, "fraglab", run);
+    if (fs::exists(dir / "run.json")) {
+      run.trials = LoadLedger(dir).trials;
+    }
+    Ledger ledger(run, dir);
+    RunWork(work, {}, {[&](const CaseOnVariant&, const Trial& trial, const Scenario& scenario) {
+              return Play(trial, scenario);
+            }},
+            ledger);
+    return ledger.Close(Ending::kComplete);
+  }
+
+  TempDir scratch_;
+  std::vector<std::string> overrides_ = {"hunt.seconds=1"};
+  uint64_t rounds_ = 16;
+  bool buggy_ = true;
+  Outcome outcome_ = Outcome::kClean;
+  std::atomic<int> ran_ = 0;
+};
+
+TEST_F(Hunts, ShrinkSaveAndReplayEachFindingOnce) {
+  const fraglab::Run run = Sit("a");
+  EXPECT_EQ(ExitCodeOf(run), ExitCode::kFinding);
+  ASSERT_EQ(run.findings.size(), 1);
+  const HuntFinding& finding = run.findings[0];
+  EXPECT_EQ(finding.signature, "takes-effect: truncate after reboot");
+  EXPECT_GT(finding.sightings, 1);
+  EXPECT_EQ(finding.reproduced, 3);
+  EXPECT_EQ(std::ranges::count(run.trials, finding.reproducer, &Trial::reproducer), 3);
+  const Scenario saved = LoadScenario(scratch_.path() / "a" / finding.reproducer);
+  EXPECT_EQ(program::ParsePrograms(saved.own["workload.program"]).at(0).size(), 3);
+  EXPECT_TRUE(saved.large_folios);
+
+  EXPECT_THAT(ClosingText(run), AllOf(HasSubstr("New finding"), HasSubstr("in 3 of 3 replays")));
+  EXPECT_THAT(ToHtml(run), AllOf(HasSubstr(finding.reproducer), HasSubstr("<pre>&lt;")));
+  EXPECT_THAT(ToJunit(run), HasSubstr("stock: " + finding.signature));
+  EXPECT_THAT(ToJson(run), HasSubstr(R"("rule": "takes-effect")"));
+  EXPECT_THAT(Summarize(run, "a").findings, testing::Contains(HasSubstr(finding.signature)));
+
+  ran_ = 0;
+  EXPECT_EQ(Sit("a").findings.at(0).reproducer, finding.reproducer);
+  EXPECT_EQ(ran_, 0);
+  RemoveRun(scratch_.path() / "a");
+  EXPECT_FALSE(fs::exists(scratch_.path() / "a"));
+}
+
+TEST_F(Hunts, ShardsThatFindTheSameHaveOneFinding) {
+  const std::vector<fs::path> shards = {scratch_.path() / "1", scratch_.path() / "2"};
+  const size_t sightings =
+      Sit("1", 1, 2).findings.at(0).sightings + Sit("2", 2, 2).findings.at(0).sightings;
+  fs::create_directory(scratch_.path() / "both");
+  const fraglab::Run run = WriteMerged(JoinShards(shards), shards, scratch_.path() / "both");
+  ASSERT_EQ(run.findings.size(), 1);
+  EXPECT_EQ(run.findings[0].sightings, sightings);
+  EXPECT_TRUE(fs::exists(scratch_.path() / "both" / run.findings[0].reproducer));
+}
+
+TEST_F(Hunts, AKnownFindingIsListedAndNotPursued) {
+  overrides_.emplace_back("hunt.known=progress: no return\ntakes-effect: truncate after reboot");
+  const fraglab::Run run = Sit("a");
+  EXPECT_EQ(ExitCodeOf(run), ExitCode::kOk);
+  EXPECT_TRUE(run.findings.at(0).known);
+  EXPECT_EQ(run.trials.size(), rounds_);
+
+  overrides_.back() = "hunt.known=takes-effect: truncate after full, reboot, slab";
+  EXPECT_EQ(ExitCodeOf(Sit("b")), ExitCode::kFinding);
+}
+
+TEST_F(Hunts, AreGreenOnlyIfATrialWasClean) {
+  buggy_ = false;
+  rounds_ = 2;
+  EXPECT_EQ(ExitCodeOf(Sit("a")), ExitCode::kOk);
+  outcome_ = Outcome::kNotExercised;
+  EXPECT_EQ(ExitCodeOf(Sit("b")), ExitCode::kInconclusive);
+}
+
+}  // namespace
+}  // namespace fraglab
