@@ -24,7 +24,7 @@ void MountShares(Guest& guest, const Scenario& scenario) {
   guest.Write("/bin/fraglab",
               "#!/bin/sh\nhost=/run/shares/host\n"
               "exec $host/ld.so --library-path $host $host/fraglab \"$@\"\n");
-  guest.Run({"chmod", "+x", "/bin/fraglab"});
+  guest.Run({"sh", "-c", "chmod +x /bin/fraglab && mkdir -p " + kOutputDir});
   for (size_t i = 0; i < scenario.shares.size(); ++i) {
     guest.Mount("none", fmt::format("/run/shares/{}", i), scenario.shares[i].guest, "bind");
   }

@@ -44,7 +44,8 @@ void MountExport(Guest& server, const ExportSpec& spec) {
                  spec.size == 0 ? "size=100%" : fmt::format("size={}", spec.size));
     return;
   }
-  server.Mount("ext4", "/dev/" + FindDisk(server, "scratch"), kExportDir);
+  // Otherwise ext4 commits a truncate or a hole although it could not zero the block at its edge.
+  server.Mount("ext4", "/dev/" + FindDisk(server, "scratch"), kExportDir, "data_err=abort");
 }
 
 void StartNfsServer(Guest& server, const Scenario& scenario) {

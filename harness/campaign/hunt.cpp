@@ -93,10 +93,9 @@ class Pursuit {
 
 }  // namespace
 
-Hunt::Hunt(Scenario scenario, std::vector<std::string> overrides, bool debug,
-           std::vector<std::string> command)
+Hunt::Hunt(Scenario scenario, bool debug, std::vector<std::string> command)
     : scenario_(std::move(scenario)),
-      overrides_(std::move(overrides)),
+
       debug_(debug),
       command_(std::move(command)),
       claimed_(scenario_.hunt.known) {}
@@ -112,7 +111,7 @@ void Hunt::Round(const Trial& identity, const fs::path& run_dir, const Attempt& 
   const Attempt fitted = [&](const Trial& trial, const Scenario& scenario) {
     return attempt(trial, debug_ ? ForDebugKernel(scenario) : scenario);
   };
-  const Scenario drawn = DrawScenario(scenario_, overrides_, identity.seed);
+  const Scenario drawn = DrawScenario(scenario_, identity.seed);
   const std::optional<Trial> trial = fitted(identity, drawn);
   if (!trial || !trial->violation || !Claim(*trial->violation)) {
     return;

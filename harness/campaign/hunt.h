@@ -11,8 +11,7 @@ namespace fraglab {
 class Hunt {
  public:
   // `command` runs a scenario on this variant.
-  Hunt(Scenario scenario, std::vector<std::string> overrides, bool debug,
-       std::vector<std::string> command);
+  Hunt(Scenario scenario, bool debug, std::vector<std::string> command);
 
   // Any thread may call it. Given the same trials, it asks for the same ones again.
   void Round(const Trial& identity, const fs::path& run_dir, const Attempt& attempt);
@@ -22,7 +21,7 @@ class Hunt {
   bool Claim(const Violation& violation);
 
   Scenario scenario_;
-  std::vector<std::string> overrides_;
+
   bool debug_;
   std::vector<std::string> command_;
   std::mutex mutex_;

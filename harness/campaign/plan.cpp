@@ -5,6 +5,7 @@
 
 #include <set>
 
+#include "guest/disk.h"
 #include "kernel/variants.h"
 #include "scenario/debug.h"
 #include "scenario/draw.h"
@@ -47,6 +48,15 @@ void HashCase(const Scenario& part, Hasher& hasher) {
       hasher.Add(key).Add(value);
     }
   }
+  // A default that a hunt is given is no longer drawn.
+  for (const auto& [key, value] : part.given) {
+    if (part.hunt.seconds > 0 && key != "description" && key != "hunt.known") {
+      hasher.Add(key);
+    }
+  }
+  if (!part.shares.empty()) {
+    hasher.Add(ShareKey(part.SharedDirectories()));
+  }
   for (const Fault& fault : part.faults) {
     hasher.Add(fmt::format("{} {} {}{}{}", GuestName(fault.guest, fault.number), fault.after,
                            fault.kind->name, fault.early ? " early" : "",
@@ -80,12 +90,12 @@ void Plan::Add(Scenario scenario, const std::vector<std::string>& overrides, Rou
             fmt::format(
                 "{} and {} differ in large_folios, and so need different kernels: run them apart",
                 first.name, scenario.name));
-    if (part.hunt.seconds > 0) {
-      DrawScenario(part, overrides, 0);
-    }
+  }
+  if (scenario.hunt.seconds > 0) {
+    DrawScenario(scenario, 0);
   }
   // A hunt stretches what it draws.
-  const bool stretched = request.debug && scenario.Parts()[0].hunt.seconds == 0;
+  const bool stretched = request.debug && scenario.hunt.seconds == 0;
   experiments.push_back(
       {stretched ? ForDebugKernel(scenario) : scenario, overrides, kernels.size() - 1, rounds});
 }

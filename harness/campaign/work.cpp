@@ -109,7 +109,7 @@ void AddCases(const Plan& plan, const Experiment& experiment, const std::vector<
       added.scenario.name = experiment.scenario.name;
       if (part.hunt.seconds > 0) {
         added.hunt = std::make_shared<Hunt>(
-            added.scenario, experiment.overrides, variant.machine.debug,
+            added.scenario, variant.machine.debug,
             RunArguments(program, plan, experiment.kernel, variant.kernel, /*snapshot=*/true));
       }
     }

@@ -268,8 +268,6 @@ void AddLabCommands(Program& program, const std::vector<std::string>& argv) {
   };
   program.Add("run", "Build the kernels, run scenarios and give a verdict", AddRunOptions,
               with_session([command = AfterDashes(argv)](RunOptions options) {
-                options.scenarios.resize(options.scenarios.size() -
-                                         std::min(options.scenarios.size(), command.size()));
                 options.command = command;
                 return RunCommand(options);
               }));

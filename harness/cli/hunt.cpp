@@ -40,8 +40,12 @@ ExitCode HuntCommand(HuntOptions options) {
             .budget = ParseDuration(options.budget),
             .budget_covers_builds = false};
   if (options.first) {
-    plan.decided = [](const Run& run) {
-      return std::ranges::count(run.findings, false, &HuntFinding::known) > 0;
+    // A hunt that is resumed first takes up the follow-up that was cut short.
+    plan.decided = [at_start = std::optional<size_t>()](const Run& run) mutable {
+      at_start = at_start.value_or(run.trials.size());
+      return std::ranges::any_of(run.findings, [&](const HuntFinding& finding) {
+        return !finding.known && (finding.replays > 0 || run.trials.size() > at_start);
+      });
     };
   }
   const Scenario scenario = LoadScenario("hunt", guests.overrides);

@@ -1,5 +1,7 @@
 #include <malloc.h>
 
+#include <algorithm>
+
 #include "cli/declare.h"
 #include "cli/manual.h"
 #include "hosttools/declare.h"
@@ -16,7 +18,10 @@ int main(int argc, char** argv) {
   AddHostTools(program);
   AddManCommand(program);
 
-  const ExitCode code = program.Main(argc, argv);
+  // What follows is the user's command, and no business of the parser's.
+  const bool runs = argc > 1 && std::string_view(argv[1]) == "run";
+  const auto ours = runs ? std::find(argv, argv + argc, std::string_view("--")) - argv : argc;
+  const ExitCode code = program.Main(static_cast<int>(ours), argv);
   // git would take these for a bad commit.
   const bool misleads =
       program.Chose("bisect") && (code == ExitCode::kBadInput || code == ExitCode::kHarnessError);

@@ -5,6 +5,7 @@
 #include "image/guest_root.h"
 #include "kernel/cache.h"
 #include "util/hash.h"
+#include "util/interrupt.h"
 #include "util/paths.h"
 #include "util/process.h"
 #include "util/text.h"
@@ -24,32 +25,52 @@ void MakeExt4(const fs::path& image, uint64_t bytes, std::vector<std::string> ar
   Check({argv});
 }
 
+struct Extent {
+  uint64_t bytes = 0;
+  uint64_t files = 0;
+};
+
+Extent ExtentOf(const std::vector<fs::path>& directories) {
+  Extent extent;
+  for (const fs::path& directory : directories) {
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(directory)) {
+      extent.bytes += 4096 + (fs::is_regular_file(entry.symlink_status()) ? entry.file_size() : 0);
+      ++extent.files;
+      if (extent.bytes > kMostShared) {
+        throw BadInput(fmt::format("{} takes it past the limit of {}", directory.string(),
+                                   FormatSize(kMostShared)));
+      }
+    }
+  }
+  return extent;
+}
+
 }  // namespace
 
 void CreateScratchDisk(const fs::path& image, uint64_t bytes) {
   MakeExt4(image, bytes);
 }
 
+std::string ShareKey(const std::vector<fs::path>& directories) {
+  try {
+    ExtentOf(directories);
+    Hasher key;
+    for (const fs::path& directory : directories) {
+      key.AddTree(directory);
+    }
+    return key.Hex();
+  } catch (const std::runtime_error& error) {
+    ThrowIfInterrupted();
+    throw BadInput(std::string("cannot share: ") + error.what());
+  }
+}
+
 fs::path ShareImage(const std::vector<fs::path>& directories) {
   const fs::path program = fs::canonical("/proc/self/exe");
-  uint64_t bytes = 0;
-  uint64_t files = 0;
-  Hasher key;
-  for (const fs::path& directory : directories) {
-    try {
-      for (const fs::directory_entry& entry : fs::recursive_directory_iterator(directory)) {
-        bytes += 4096 + (fs::is_regular_file(entry.symlink_status()) ? entry.file_size() : 0);
-        ++files;
-        Require(bytes <= kMostShared, fmt::format("cannot share {}: the limit is {}",
-                                                  directory.string(), FormatSize(kMostShared)));
-      }
-      key.AddTree(directory);
-    } catch (const fs::filesystem_error& error) {
-      throw BadInput(fmt::format("cannot share {}: {}", directory.string(), error.what()));
-    }
-  }
-  const fs::path entry = CacheDir() / "images" / key.AddFile(program).Hex();
+  const fs::path entry =
+      CacheDir() / "images" / Hasher().Add(ShareKey(directories)).AddFile(program).Hex();
   ProduceRecent(entry, kSharesKept, [&](const fs::path& draft) {
+    const auto [bytes, files] = ExtentOf(directories);
     RequireSpace(2 * bytes, "a copy of what is shared");
     const TempDir tree(draft);
     fs::create_directory(tree.path() / "host");

@@ -28,7 +28,19 @@ Rules FullRules(const Scenario& scenario, const Fault& fault) {
            "'full' needs an export.size above fault.leave"}};
 }
 
+// The last of a procedure's numbers in mountstats is its errors.
+std::string FailedWrites(const TrialContext& trial) {
+  std::string counts;
+  for (const auto& [role, guest, number] : trial.guests) {
+    std::string errors;
+    PartialMatch(guest->Read("/proc/self/mountstats"), R"((?m)^\s*WRITE:.* (\d+)$)", &errors);
+    counts += errors + " ";
+  }
+  return counts;
+}
+
 FaultKind::Done FillExport(const TrialContext& trial, const Fault& fault) {
+  trial.server().Write("/run/failed-writes", FailedWrites(trial));
   trial.server().Call({{"op", "fill"}, {"path", kFiller}, {"leave", LeaveOf(fault, 0)}});
   return {};
 }
@@ -36,7 +48,7 @@ FaultKind::Done FillExport(const TrialContext& trial, const Fault& fault) {
 // ext4 has the blocks back only once its journal says so.
 bool EmptyExport(const TrialContext& trial, const Fault& /*fault*/) {
   trial.server().Run({"sh", "-c", R"(rm -f "$0" && sync)", kFiller});
-  return true;
+  return FailedWrites(trial) != trial.server().Read("/run/failed-writes");
 }
 
 Rules ReclaimRules(const Scenario& /*scenario*/, const Fault& fault) {

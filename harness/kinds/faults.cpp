@@ -27,6 +27,12 @@ Rules RulesOf(const Scenario& scenario, const Fault& fault) {
   return rules;
 }
 
+// A guest that boots needs its link, and would forget what is to be undone.
+bool Clash(const Fault& lasting, const Fault& next) {
+  return lasting.kind == next.kind || lasting.kind->hinders ||
+         (next.kind->licence != nullptr && next.kind->licence(next).crashed >= 0);
+}
+
 Fault FaultOf(const program::Step& step) {
   Fault fault{.kind = nullptr, .seconds = 2};
   std::vector<std::string> names;

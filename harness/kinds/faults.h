@@ -11,6 +11,9 @@ void SetVictim(Fault& fault, const std::string& name);
 // The fault's own, and that its guest exists.
 Rules RulesOf(const Scenario& scenario, const Fault& fault);
 
+// Whether `lasting` must be healed before `next` can be injected.
+bool Clash(const Fault& lasting, const Fault& next);
+
 // That of a program's step `fault ACTION GUEST KEY=VALUE...`. Throws BadInput.
 Fault FaultOf(const program::Step& step);
 

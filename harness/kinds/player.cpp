@@ -171,11 +171,7 @@ void Player::AwaitAll() {
 
 void Player::Inject(const program::Step& step) {
   const Fault fault = FaultOf(step);
-  const bool clashes = std::ranges::any_of(lasting_, [&](const Fault& other) {
-    return other.kind == fault.kind || other.kind->hinders;
-  });
-  // A guest that boots needs its link, and would forget what is to be undone.
-  if (clashes || fault.kind->licence(fault).crashed >= 0) {
+  if (std::ranges::any_of(lasting_, [&](const Fault& other) { return Clash(other, fault); })) {
     Heal(Seconds::max());
   }
   const size_t call = record_->Add({.step = step, .licence = fault.kind->licence(fault)});

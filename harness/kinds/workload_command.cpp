@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "bringup/disks.h"
 #include "bringup/link.h"
 #include "kinds/workloads.h"
 #include "spec/kinds.h"
@@ -14,7 +15,6 @@ namespace {
 // As in kselftest.
 constexpr int kSkipped = 4;
 
-const std::string kOutputDir = "/output";
 constexpr uint64_t kMostOutput = 64 << 20;
 
 class CommandWorkload : public Workload {
@@ -23,7 +23,6 @@ class CommandWorkload : public Workload {
 
   Pending Begin() override {
     for (const Topology::Member& member : trial_.guests) {
-      member.guest->Run({"mkdir", "-p", kOutputDir});
       if (member.guest != &trial_.client() && !CommandOf(member).empty()) {
         others_.emplace_back(member.guest, Shell(member));
       }

@@ -68,16 +68,12 @@ bool PlayOne(const TrialContext& trial, Player& player, const program::Program& 
               static_cast<uint64_t>(std::ranges::count_if(
                   history.calls, [](const program::Call& call) { return call.step.IsCall(); })),
               (trial.guests.clock().Now() - began).count()});
-  const std::optional<size_t> stuck = player.stuck();
-  const std::optional<program::Breach> breach =
-      stuck
-          ? program::Breach{*stuck,
-                            program::kProgress,
-                            "no return",
-                            fmt::format("`{}` did not return", TextOf(history.calls[*stuck].step)),
-                            "a return",
-                            "none"}
-          : FindBreach(history);
+  std::optional<program::Breach> breach = FindBreach(history);
+  if (const std::optional<size_t> stuck = player.stuck(); stuck && !breach) {
+    breach = {*stuck,      program::kProgress,
+              "no return", fmt::format("`{}` did not return", TextOf(history.calls[*stuck].step)),
+              "a return",  "none"};
+  }
   if (breach) {
     trial.log.Add("", event::Violated{ViolationOf(history, *breach, index)});
   }

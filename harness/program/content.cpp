@@ -30,11 +30,11 @@ void Content::ResolveCopy(const Change& copy) {
   // Within a file, a copy that outruns the end can read what it has just written.
   const bool onto_itself = target == source.file && step.to_offset < step.offset + step.length &&
                            step.offset < step.to_offset + step.length;
-  if (from.promise == Promise::kNothing || onto_itself ||
+  if (from.PromiseAt(history_, copy.call) == Promise::kNothing || onto_itself ||
       std::ranges::any_of(from.changes, [&](const Change& change) {
         return history_.Overlap(change.call, copy.call);
       })) {
-    files_.files[target].promise = Promise::kNothing;
+    files_.files[target].Lose(copy.call);
     return;
   }
   const uint64_t start = copy.from - step.to_offset + step.offset;
@@ -59,7 +59,7 @@ std::set<int> Content::ValuesOf(const Change& change, uint64_t offset) const {
 }
 
 bool Content::MustShow(const Change& change, const Sight& sight) const {
-  if (change.doubtful || files_.files[sight.file].promise != Promise::kAll) {
+  if (change.doubtful) {
     return false;
   }
   if (sight.opening == kNever) {
@@ -79,6 +79,7 @@ Allowed Content::At(const Sight& sight, uint64_t offset, bool strict) const {
   using Candidates = std::set<std::pair<int, size_t>>;
   Candidates now = {{kBeyondEnd, kNever}};
   Allowed allowed;
+  strict = strict && files_.files[sight.file].PromiseAt(history_, sight.call) == Promise::kAll;
   const std::vector<Change>& changes = files_.files[sight.file].changes;
   for (const Change& change : changes) {
     const bool covers = change.from <= offset && offset < change.to;
@@ -109,10 +110,12 @@ Allowed Content::At(const Sight& sight, uint64_t offset, bool strict) const {
       next.emplace(value, change.call);
     }
     // Whoever sees the old size with the new content, or two changes in the other order.
-    if (covers && change.value == kBeyondEnd &&
-        (!sure || std::ranges::any_of(changes, [&](const Change& other) {
-          return history_.Overlap(other.call, change.call);
-        }))) {
+    const bool clears = change.value < 0 && change.source == kNever;
+    if (covers && clears &&
+        ((!sure && change.value == kBeyondEnd) ||
+         std::ranges::any_of(changes, [&](const Change& other) {
+           return history_.Overlap(other.call, change.call);
+         }))) {
       next.emplace(kZero, change.call);
     }
     now = std::move(next);

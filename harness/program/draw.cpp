@@ -11,7 +11,7 @@ namespace fraglab::program {
 namespace {
 
 constexpr uint64_t kPage = 4096;
-constexpr size_t kLongestDrawn = 250;
+constexpr size_t kLongestRamble = 100;  // steps, but for its last move
 
 // What the program's author believes. It need only be right often enough to make sense.
 struct Guess {
@@ -73,7 +73,7 @@ class Author {
       }
     }
     wanders_ = dice.OneOf({10, 30, 60});
-    races_ = stage.races && dice.Percent(50);
+    races_ = dice.Percent(stage.races);
   }
 
   Program Write() && {
@@ -94,14 +94,15 @@ class Author {
   std::string Name() const { return std::string(1, static_cast<char>('f' + file_)); }
 
   void Ramble(size_t moves) {
-    for (; moves > 0 && program_.size() < kLongestDrawn; --moves) {
+    for (const size_t end = program_.size() + kLongestRamble; moves > 0 && program_.size() < end;
+         --moves) {
       if (dice_.Percent(wanders_)) {
         file_ = dice_.Below(files_.size());
       }
       if (dice_.Percent(wanders_)) {
         client_ = static_cast<int>(dice_.Between(1, stage_.clients));
       }
-      races_&& dice_.Percent(15) ? Race() : Move(dice_.From(ops_));
+      races_&& dice_.Percent(10) ? Race() : Move(dice_.From(ops_));
     }
   }
 
@@ -116,6 +117,13 @@ class Author {
     for (const Held& held : std::vector(held_)) {
       if (held.Writes() && dice_.Percent(15)) {
         Emit(dice_.OneOf({Op::kFsync, Op::kFlush}), held).background = true;
+      }
+    }
+    if (dice_.Percent(50)) {
+      const Held busy = Open(Op::kMapWrite, static_cast<int>(dice_.Below(kProcesses)));
+      for (size_t count = dice_.Between(5, 20); count > 0; --count) {
+        const Op op = dice_.From(ops_);
+        Emit(IsPlainCall(op) ? op : Op::kWrite, busy).background = true;
       }
     }
     program_.push_back(fault);

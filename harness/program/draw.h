@@ -13,7 +13,7 @@ struct Stage {
   bool allocates = false;    // the mount has fallocate(2)
   uint64_t least_scale = 0;  // in bytes
   uint64_t most_scale = 1 << 20;
-  bool races = false;        // a client's processes can run at once
+  int races = 0;             // the chance in percent that a client's processes run at once
   std::vector<Step> faults;  // that the program is to meet, in this order
   size_t files = 0;          // 0: a few
 };

@@ -54,12 +54,19 @@ class Tracker {
       for (Change& change : file.changes) {
         Settle(change);
         if (IsContested(file, change)) {
-          file.promise = std::max(file.promise, Promise::kOnlyNoInvention);
+          file.Lose(change.call, Promise::kOnlyNoInvention);
         }
       }
     }
     for (const auto& [call, opening] : errors_) {
       NoteError(call, files_.files[files_.openings[opening].file]);
+    }
+    for (const Sight& write : cut_short_) {
+      if (files_.files[write.file].PromiseAt(history_, write.call) != Promise::kNothing) {
+        Note({write.call, kNoError, "short write",
+              fmt::format("`{}` was cut short", TextOf(history_.calls[write.call].step)), "all",
+              "fewer bytes"});
+      }
     }
     return std::move(files_);
   }
@@ -87,9 +94,15 @@ class Tracker {
     }
   }
 
+  void Note(const Breach& breach) {
+    if (!files_.breach || breach.call < files_.breach->call) {
+      files_.breach = breach;
+    }
+  }
+
   void Expect(size_t index, const std::string& expected) {
     const Call& call = history_.calls[index];
-    if (expected.empty() || (files_.breach && files_.breach->call < index)) {
+    if (expected.empty()) {
       return;
     }
     const int error = call.result.error;
@@ -97,12 +110,9 @@ class Tracker {
     const std::string found = error != 0                ? ResultName(error)
                               : expected.front() == 'E' ? "success"
                                                         : "another file";
-    files_.breach = {index,
-                     of_name ? kTakesEffect : kNoError,
-                     of_name ? fmt::format("{}, {}", NameOf(call.step.op), found) : found,
-                     fmt::format("`{}` gave {}", TextOf(call.step), found),
-                     expected,
-                     found};
+    Note({index, of_name ? kTakesEffect : kNoError,
+          of_name ? fmt::format("{}, {}", NameOf(call.step.op), found) : found,
+          fmt::format("`{}` gave {}", TextOf(call.step), found), expected, found});
   }
 
   size_t Find(const Step& step, int fd) const {
@@ -154,13 +164,21 @@ class Tracker {
       return;
     }
     uses_.emplace_back(index, opening);
+    if (target != opening) {
+      uses_.emplace_back(index, target);
+    }
     if (call.result.error != 0) {
       errors_.emplace_back(index, opening);
       errors_.emplace_back(index, target);
     }
-    if (call.Succeeded() && (step.op == Op::kRead || step.op == Op::kMapRead ||
-                             step.op == Op::kSize || step.op == Op::kAppend)) {
+    if (call.Succeeded() &&
+        (step.op == Op::kRead || step.op == Op::kMapRead || step.op == Op::kSize ||
+         step.op == Op::kAppend || (step.op == Op::kCopy && call.result.count == 0))) {
       files_.sights.push_back({index, files_.openings[opening].file, opening});
+    }
+    if ((step.op == Op::kWrite || step.op == Op::kAppend) && call.Succeeded() &&
+        call.result.count < step.length && !IsExcused(history_, index)) {
+      cut_short_.push_back({index, files_.openings[opening].file});
     }
     if (step.op == Op::kClose) {
       files_.openings[opening].closed = index;
@@ -180,7 +198,7 @@ class Tracker {
     } else if (step.op == Op::kAllocate) {
       Add({index, opening, 0, 0, kZero, end});
     } else if (step.op == Op::kAppend && !call.Succeeded()) {
-      FileOf(opening).promise = Promise::kNothing;  // nobody knows where it went
+      FileOf(opening).Lose(index);  // nobody knows where it went
     } else if (step.op == Op::kWrite || step.op == Op::kMapWrite || step.op == Op::kAppend) {
       const uint64_t at = step.op == Op::kAppend ? call.result.offset : step.offset;
       AddData({index, opening, at, 0, Moved(call.seed, 0, at)});
@@ -256,8 +274,18 @@ class Tracker {
              &files_.files[files_.openings[use.second].file] == &file &&
              history_.Overlap(use.first, change.call);
     };
+    // Direct I/O writes back what write(2) has dirtied, but not always what a mapping has.
+    const auto direct_meanwhile = [&](const std::pair<size_t, size_t>& use) {
+      const Op op = history_.calls[use.first].step.op;
+      return (op == Op::kRead || op == Op::kWrite || op == Op::kCopy) &&
+             IsAlike(use.second, change) && (files_.openings[use.second].flags & O_DIRECT) != 0 &&
+             !history_.Before(use.first, change.call) &&
+             !history_.Before(change.acknowledged, use.first);
+    };
+    const bool mapped = history_.calls[change.call].step.op == Op::kMapWrite;
     const bool bypasses = (own.flags & O_DIRECT) != 0 || change.source != kNever;
     return std::ranges::any_of(files_.openings, other_writer) ||
+           (mapped && std::ranges::any_of(uses_, direct_meanwhile)) ||
            (bypasses && std::ranges::any_of(uses_, mapped_meanwhile));
   }
 
@@ -265,12 +293,13 @@ class Tracker {
     const int error = history_.calls[call].result.error;
     const Op op = history_.calls[call].step.op;
     // A request that has timed out may still arrive.
-    if (history_.terms.soft) {
-      file.promise = std::max(file.promise, Promise::kOnlyNoInvention);
+    if (history_.terms.soft && error != ENOSPC) {
+      // It is told of later than it happens.
+      file.Lose(0, Promise::kOnlyNoInvention);
     }
     // EFAULT is a mapping's SIGBUS, whatever its cause.
     const bool mapped = (op == Op::kMapRead || op == Op::kMapWrite) && error == EFAULT;
-    if (file.promise != Promise::kNothing &&
+    if (file.PromiseAt(history_, call) != Promise::kNothing &&
         !IsExcused(history_, call, mapped ? Licence::kAnyError : error) &&
         !(mapped && MayHaveShrunk(call, file)) && !(op == Op::kCopy && HasBrokenFile(call))) {
       Expect(call, "success");
@@ -287,7 +316,8 @@ class Tracker {
 
   bool HasBrokenFile(size_t call) {
     return std::ranges::any_of(errors_, [&](const std::pair<size_t, size_t>& error) {
-      return error.first == call && FileOf(error.second).promise == Promise::kNothing;
+      return error.first == call &&
+             FileOf(error.second).PromiseAt(history_, call) == Promise::kNothing;
     });
   }
 
@@ -299,6 +329,7 @@ class Tracker {
   // Calls, each with its opening.
   std::vector<std::pair<size_t, size_t>> uses_;
   std::vector<std::pair<size_t, size_t>> errors_;
+  std::vector<Sight> cut_short_;
 };
 
 }  // namespace

@@ -1,6 +1,8 @@
 // The model's first half: which file each call was about, and what it did to it.
 #pragma once
 
+#include <algorithm>
+
 #include "program/model.h"
 
 namespace fraglab::program {
@@ -35,8 +37,18 @@ enum class Promise { kAll, kOnlyNoInvention, kNothing };
 
 struct File {
   uint64_t handle = 0;
-  Promise promise = Promise::kAll;
   std::vector<Change> changes;
+  std::vector<std::pair<size_t, Promise>> losses;  // the calls from which less is promised
+
+  void Lose(size_t call, Promise left = Promise::kNothing) { losses.emplace_back(call, left); }
+
+  Promise PromiseAt(const History& history, size_t call) const {
+    Promise promise = Promise::kAll;
+    for (const auto& [from, left] : losses) {
+      promise = history.Before(call, from) ? promise : std::max(promise, left);
+    }
+    return promise;
+  }
 };
 
 // A call that saw a file's bytes or its size.

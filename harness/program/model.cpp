@@ -58,7 +58,7 @@ class Judge {
       if (files_.breach && files_.breach->call <= sight.call) {
         break;
       }
-      if (files_.files[sight.file].promise == Promise::kNothing) {
+      if (files_.files[sight.file].PromiseAt(history_, sight.call) == Promise::kNothing) {
         continue;
       }
       for (const Seen& seen : SeenBy(history_, sight.call)) {

@@ -16,6 +16,7 @@ bool ChangesName(const Step& step) {
 }  // namespace
 
 Names::Entry& Names::Use(const std::string& name, size_t call, Host host) {
+  now_ = call;
   Entry& entry = entries_[name];
   entry.cached.insert(host);
   for (size_t other = 0; other < history_.calls.size(); ++other) {
@@ -33,7 +34,8 @@ bool Names::IsSure(const Entry& entry, Host host) const {
   return !entry.unknown && !entry.stale.contains(host);
 }
 
-// The second try of a request that has been carried out can fail.
+// The second try of a request that has been carried out can fail: with EBUSY, if it was the
+// renaming by which a client keeps an open file.
 bool Names::MayRepeat(size_t call) const {
   return std::ranges::any_of(history_.calls, [&](const Call& fault) {
     return fault.licence.resends && fault.invoked < history_.calls[call].returned;
@@ -59,14 +61,14 @@ void Names::Unlink(size_t file, Host host) {
            (opening.host != host || renamed_by_[file].size() > renamed_by_[file].count(host));
   });
   if (shared) {
-    files_.files[file].promise = Promise::kNothing;
+    files_.files[file].Lose(now_);
   }
 }
 
 void Names::Forget(Entry& entry) {
   entry.unknown = true;
   if (entry.file != kNever) {
-    files_.files[entry.file].promise = Promise::kNothing;
+    files_.files[entry.file].Lose(now_);
   }
 }
 
@@ -89,7 +91,7 @@ std::string Names::FailedOpen(size_t call, Host host, Entry& entry) {
   }
   if ((flags & O_TRUNC) != 0 && !sure) {
     for (File& file : files_.files) {
-      file.promise = Promise::kNothing;
+      file.Lose(now_);
     }
   }
   return "";
@@ -107,7 +109,7 @@ std::string Names::Open(size_t call, Host host, size_t& file) {
     files_.files.push_back({open.result.file});
   }
   if (entry.unknown || (!created && file != entry.file && entry.stale.contains(host))) {
-    files_.files[file].promise = Promise::kNothing;
+    files_.files[file].Lose(now_);
     return "";
   }
   if (entry.file == kNever) {
@@ -143,7 +145,7 @@ std::string Names::Remove(size_t call, Host host) {
   const int error = remove.result.error;
   if (!IsSure(from, host) || !IsSure(to, host) || remove.returned == kNever ||
       (error != 0 && IsExcused(history_, call, error)) ||
-      (error == ENOENT && there && MayRepeat(call))) {
+      ((error == ENOENT || error == EBUSY) && there && MayRepeat(call))) {
     Forget(from);
     Forget(to);
     return "";

@@ -37,6 +37,7 @@ class Names {
 
   const History& history_;
   Files& files_;
+  size_t now_ = 0;  // the call at hand
   std::map<std::string, Entry> entries_;
   std::map<size_t, std::set<Host>> renamed_by_;  // by file
 };

@@ -121,7 +121,7 @@ std::vector<CheckGroup> ChecksOf(const Run& run) {
       for (const Trial* trial : tally.trials) {
         const TestCheck check = CheckOf(*trial, tally, tally.part->verdict);
         // A hunt's findings follow, and its trials would only repeat them.
-        if (!scenario.IsHunt() || !trial->violation) {
+        if (!IsHunted(run, *trial)) {
           group.checks.push_back(check);
         }
         AddTests(*trial, check.status, groups, tally.build);

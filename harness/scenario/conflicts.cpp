@@ -67,8 +67,6 @@ Rules WorkloadRules(const Scenario& s) {
                    FormatSize(workload.size), FormatSize(memory))},
       {s.exported.size == 0 || s.exported.size >= 8 << 20, "export.size is 0, or at least 8M"},
       {s.exported.lease == 0 || s.exported.lease >= 10, "export.lease is 0, or at least 10"},
-      {s.hunt.seconds == 0 || (s.search.from == 0 && s.faults.empty()),
-       "a hunt has no search and no [[fault]]"},
       {s.pressure.from < workload.size,
        "pressure.from is not below workload.size, so the pressure would never start"}};
   Append(RulesOfKind(*workload.kind, WorkloadKinds(), "workload.kind", s), rules);
@@ -113,6 +111,13 @@ Rules Checked(Rules (*rules)(const Scenario&), const Scenario& part) {
 }  // namespace
 
 std::string Conflict(const Scenario& scenario) {
+  // The rest is judged together with what is drawn.
+  if (std::ranges::any_of(scenario.Parts(),
+                          [](const Scenario& part) { return part.hunt.seconds > 0; })) {
+    return scenario.cases.empty() && scenario.faults.empty() && scenario.search.from == 0
+               ? ""
+               : "a hunt has no [[case]], [[fault]] or search";
+  }
   for (const Scenario& part : scenario.Parts()) {
     for (const auto rules : {LinkRules, WorkloadRules, FaultRules, ExpectationRules}) {
       for (const Rule& rule : Checked(rules, part)) {

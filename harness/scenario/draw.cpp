@@ -6,7 +6,6 @@
 #include "program/draw.h"
 #include "scenario/conflicts.h"
 #include "scenario/keys.h"
-#include "scenario/load.h"
 
 namespace fraglab {
 namespace {
@@ -197,7 +196,9 @@ std::string DrawPrograms(const Scenario& scenario, const std::vector<const Theme
                        .wsize = wsize,
                        .allocates = scenario.mount.version == NfsVersion::k42,
                        .most_scale = std::clamp<uint64_t>(16 * rpc, 16 << 10, 256 << 10),
-                       .races = true};
+                       .races = !themes.empty()     ? 10
+                                : scenario.cpus > 1 ? 70
+                                                    : 20};
   // Small packets need no large blocks, and small files do not fill memory.
   const bool bulky =
       scenario.pressure.kind->applied || std::ranges::count(themes, "reclaim", &Theme::action) > 0;
@@ -220,7 +221,7 @@ std::string DrawPrograms(const Scenario& scenario, const std::vector<const Theme
 }
 
 // Of ten trials, four are calm, five have faults, and one has fragmented memory.
-Scenario DrawOne(const Scenario& hunt, const std::vector<std::string>& overrides, Dice& dice) {
+Scenario DrawOne(const Scenario& hunt, Dice& dice) {
   const uint64_t lot = dice.Below(10);
   std::vector<const Theme*> themes;
   while (lot >= 5 && (themes.empty() || (themes.size() < 2 && dice.Percent(25)))) {
@@ -237,13 +238,11 @@ Scenario DrawOne(const Scenario& hunt, const std::vector<std::string>& overrides
   drawn["workload.seconds"] = fmt::to_string(hunt.hunt.seconds);
 
   Scenario scenario{.name = hunt.name, .case_name = hunt.case_name};
-  for (const Drawn& settings : {drawn, OwnSettings(hunt)}) {
-    for (const auto& [key, value] : settings) {
-      Set(scenario, key, value);
-    }
+  for (const auto& [key, value] : drawn) {
+    Set(scenario, key, value);
   }
-  for (const std::string& assignment : overrides) {
-    Override(scenario, assignment);
+  for (const auto& [key, value] : hunt.given) {
+    Set(scenario, key, value);
   }
   scenario.hunt = {};
   Set(scenario, "workload.program", DrawPrograms(scenario, themes, dice));
@@ -252,12 +251,11 @@ Scenario DrawOne(const Scenario& hunt, const std::vector<std::string>& overrides
 
 }  // namespace
 
-Scenario DrawScenario(const Scenario& hunt, const std::vector<std::string>& overrides,
-                      uint64_t seed) {
+Scenario DrawScenario(const Scenario& hunt, uint64_t seed) {
   Dice dice(seed);
   std::string conflict;
   for (int tries = 0; tries < 200; ++tries) {
-    Scenario scenario = DrawOne(hunt, overrides, dice);
+    Scenario scenario = DrawOne(hunt, dice);
     conflict = Conflict(scenario);
     if (conflict.empty()) {
       return scenario;

@@ -208,6 +208,7 @@ Fields FieldsOf(Scenario& s) {
 }  // namespace
 
 void Set(Scenario& scenario, const std::string& key, const std::string& text) {
+  scenario.given.emplace_back(key, text);
   for (const std::string guest : kNamesOf<Role>) {
     const std::string prefix = "sysctl." + guest + ".";
     if (key.starts_with(prefix)) {

@@ -118,8 +118,6 @@ std::vector<Scenario> ReadCases(const toml::node& node, const Scenario& shared) 
   return cases;
 }
 
-}  // namespace
-
 void Override(Scenario& scenario, const std::string& assignment) {
   const size_t equals = assignment.find('=');
   if (equals == std::string::npos) {
@@ -132,6 +130,8 @@ void Override(Scenario& scenario, const std::string& assignment) {
     throw BadInput(fmt::format("--set {}: {}", assignment, error.what()));
   }
 }
+
+}  // namespace
 
 std::string ScenarioFile(const Scenario& scenario) {
   toml::table table;

@@ -8,9 +8,6 @@ namespace fraglab {
 // The scenarios in qemu/scenarios, sorted.
 std::vector<std::string> ScenarioNames();
 
-// Applies KEY=VALUE. Throws BadInput.
-void Override(Scenario& scenario, const std::string& assignment);
-
 // As TOML, if it has no cases and no [[fault]].
 std::string ScenarioFile(const Scenario& scenario);
 

@@ -178,6 +178,9 @@ struct Scenario {
   int least_failures = 1;
   std::map<std::string, int> evidence;
   EvidenceOf evidence_of = EvidenceOf::kAll;  // the trials that must show it
+  // Each key and text that was set, in order. A hunt draws only the others.
+  std::vector<std::pair<std::string, std::string>> given;
+
   std::string case_name;
   std::vector<Scenario> cases;  // each is whole, with the keys that it shares
 
@@ -189,6 +192,12 @@ struct Scenario {
     }
     names.push_back(GuestName(Role::kServer, 0));
     return names;
+  }
+
+  std::vector<fs::path> SharedDirectories() const {
+    std::vector<fs::path> directories(shares.size());
+    std::ranges::transform(shares, directories.begin(), &Share::host);
+    return directories;
   }
 
   // What runs: the cases, or else the scenario itself.

@@ -1,6 +1,7 @@
 #include "trial/record.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 
@@ -94,6 +95,30 @@ struct Recorder {
   void operator()(const auto& /*other*/) const {}
 };
 
+// Output that is incomplete is a failed case of its own, and a plan of none a skipped one.
+std::vector<SuiteCase> TestsIn(const std::string& text) {
+  if (!PartialMatch(text, R"((?m)^(K?TAP version \d+|1\.\.\d+( +#.*)?)\r?$)")) {
+    return {};
+  }
+  const Ktap ktap = ParseKtap(text);
+  if (ktap.cases.empty() && PartialMatch(text, R"((?m)^1\.\.0\b)")) {
+    return {{"KTAP", CaseStatus::kSkip}};
+  }
+  std::vector<SuiteCase> tests;
+  tests.reserve(ktap.cases.size());
+  for (const KtapCase& test : ktap.cases) {
+    tests.push_back({test.name, StatusOf(test), false, test.log});
+  }
+  const bool all_skipped =
+      !tests.empty() &&
+      std::ranges::count(tests, CaseStatus::kSkip, &SuiteCase::status) == std::ssize(tests);
+  if (!ktap.problems.empty() && !all_skipped) {
+    tests.push_back(
+        {"KTAP", CaseStatus::kFail, false, fmt::to_string(fmt::join(ktap.problems, "; "))});
+  }
+  return tests;
+}
+
 // The end of what each guest printed, and the cases of any KTAP in it.
 void AddOutput(const std::vector<Event>& events, Trial& trial) {
   std::map<std::string, std::string> printed;
@@ -102,20 +127,10 @@ void AddOutput(const std::vector<Event>& events, Trial& trial) {
   }
   for (const auto& [guest, text] : printed) {
     trial.output += text.substr(text.size() - std::min(text.size(), kOutputKept));
-    if (!PartialMatch(text, R"((?m)^(K?TAP version \d+|1\.\.\d+)\r?$)")) {
-      continue;
-    }
-    const Ktap ktap = ParseKtap(text);
     const std::string prefix = printed.size() > 1 ? guest + "." : "";
-    for (const KtapCase& test : ktap.cases) {
-      trial.tests.push_back({prefix + test.name, StatusOf(test), false, test.log});
-    }
-    if (std::ranges::count(ktap.cases, KtapCase::Status::kSkip, &KtapCase::status) <
-            std::ssize(ktap.cases) ||
-        ktap.cases.empty()) {
-      for (const std::string& problem : ktap.problems) {
-        trial.tests.push_back({prefix + "KTAP", CaseStatus::kFail, false, problem});
-      }
+    for (SuiteCase& test : TestsIn(text)) {
+      test.name.insert(0, prefix);
+      trial.tests.push_back(test);
     }
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "kinds/faults.h"
 #include "trial/progress.h"
 
 namespace fraglab {
@@ -97,9 +98,13 @@ class Schedule {
     const Seconds from = Now();
     for (const Fault& fault : trial_.scenario.faults) {
       if (fault.early) {
+        if (IsHeldUp(fault)) {
+          waiting_.push_back(fault);
+          continue;
+        }
         // One that lasts is there for the workload to run into.
         if (fault.seconds > 0) {
-          lasting_.push_back(Inject(trial_, fault));
+          lasting_.emplace_back(fault, Inject(trial_, fault));
         } else {
           InjectAndWait(trial_, fault);
         }
@@ -136,13 +141,24 @@ class Schedule {
     trial_.log.Add(guest, event::PressureOff{pressure});
   }
 
+  bool IsHeldUp(const Fault& fault) const {
+    return std::ranges::any_of(lasting_,
+                               [&](const auto& other) { return Clash(other.first, fault); });
+  }
+
   // One at a time, and without waiting for any. Returns whether all are over.
   bool InjectDue() {
-    std::erase_if(lasting_, [](const FaultKind::Done& healed) { return healed(); });
+    // The latest first, as it may hinder the others.
+    while (!lasting_.empty() && lasting_.back().first.kind->hinders && lasting_.back().second()) {
+      lasting_.pop_back();
+    }
+    if (lasting_.empty() || !lasting_.back().first.kind->hinders) {
+      std::erase_if(lasting_, [](const auto& fault) { return fault.second(); });
+    }
     while (!under_way_ || under_way_()) {
       under_way_ = nullptr;
       const auto fault = std::ranges::find_if(waiting_, [&](const Fault& one) {
-        return resumed_ && Now() - *resumed_ >= Seconds(one.after);
+        return resumed_ && Now() - *resumed_ >= Seconds(one.after) && !IsHeldUp(one);
       });
       if (fault == waiting_.end()) {
         return waiting_.empty() && lasting_.empty();
@@ -150,10 +166,13 @@ class Schedule {
       if (running_.Done() && trial_.log.Count<event::Injected>() == 0) {
         trial_.log.Add("",
                        event::Unmet{"the workload ended before the first fault: make it early"});
+      } else if (running_.Done() && fault->kind->licence != nullptr && !fault->kind->may_stay) {
+        trial_.log.Add("", event::Unmet{fmt::format("the workload ended before the fault '{}'",
+                                                    fault->kind->name)});
       }
       under_way_ = Inject(trial_, *fault);
       if (fault->seconds > 0) {
-        lasting_.push_back(std::exchange(under_way_, nullptr));
+        lasting_.emplace_back(*fault, std::exchange(under_way_, nullptr));
       }
       progress_.Excuse(OutageOf(*fault));
       waiting_.erase(fault);
@@ -172,7 +191,7 @@ class Schedule {
   ProgressWatch progress_;
   std::vector<Fault> waiting_;
   FaultKind::Done under_way_;
-  std::vector<FaultKind::Done> lasting_;
+  std::vector<std::pair<Fault, FaultKind::Done>> lasting_;
   std::optional<Seconds> resumed_;
 };
 

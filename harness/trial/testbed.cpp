@@ -51,9 +51,7 @@ Machine MachineFor(const Bootable& variant, const Scenario& scenario, bool share
     machine.initramfs = BuildInitramfs(variant.kernel, extras);
   }
   if (shares || WantsShares(scenario)) {
-    std::vector<fs::path> directories(scenario.shares.size());
-    std::ranges::transform(scenario.shares, directories.begin(), &Share::host);
-    machine.shares = ShareImage(directories);
+    machine.shares = ShareImage(scenario.SharedDirectories());
   }
   return machine;
 }

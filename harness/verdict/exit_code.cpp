@@ -39,7 +39,7 @@ ExitCode ExitCodeOf(const Run& run) {
   for (const Trial& trial : run.trials) {
     if (trial.outcome == Outcome::kError) {
       codes.insert(ExitCode::kHarnessError);
-    } else if (trial.outcome == Outcome::kCrashed) {
+    } else if (trial.outcome == Outcome::kCrashed && !IsHunted(run, trial)) {
       codes.insert(ExitCode::kInconclusive);
     }
   }

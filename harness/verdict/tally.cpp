@@ -104,10 +104,15 @@ std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario) {
   return tallies;
 }
 
+bool IsHunted(const Run& run, const Trial& trial) {
+  return trial.violation &&
+         std::ranges::count(run.findings, trial.scenario, &HuntFinding::scenario) > 0;
+}
+
 std::map<std::string, std::vector<const Trial*>> Crashes(const Run& run) {
   std::map<std::string, std::vector<const Trial*>> crashes;
   for (const Trial& trial : run.trials) {
-    if (trial.outcome == Outcome::kCrashed) {
+    if (trial.outcome == Outcome::kCrashed && !IsHunted(run, trial)) {
       crashes[trial.signature.empty() ? trial.reason : trial.signature].push_back(&trial);
     }
   }

@@ -46,7 +46,10 @@ std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario);
 std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
                              const ScenarioResult& part);
 
-// Crashed trials, by signature.
+// Whether a hunt's findings answer for how this trial ended.
+bool IsHunted(const Run& run, const Trial& trial);
+
+// The other trials that crashed, by signature.
 std::map<std::string, std::vector<const Trial*>> Crashes(const Run& run);
 
 // Each case is in exactly one count.

@@ -1,4 +1,4 @@
-// Hunts, with a formula in the place of guests: a truncate after a reboot does not take effect.
+// Hunts, with a formula in the place of guests: a truncate does not take effect.
 
 #include <gmock/gmock.h>
 
@@ -11,6 +11,7 @@
 #include "report/closing.h"
 #include "report/formats.h"
 #include "result/json.h"
+#include "scenario/draw.h"
 #include "scenario/load.h"
 #include "verdict/trends.h"
 #include "verdict/verdict.h"
@@ -32,7 +33,7 @@ class Hunts : public testing::Test {
       for (size_t i = 0; i < steps.size(); ++i) {
         if (steps[i].op == program::Op::kFault) {
           faults.insert(steps[i].name);
-        } else if (buggy_ && steps[i].op == program::Op::kTruncate && faults.contains("reboot")) {
+        } else if (buggy_ && steps[i].op == program::Op::kTruncate) {
           trial.outcome = Outcome::kCorrupt;
           trial.violation = {.rule = "takes-effect",
                              .kind = "truncate",
@@ -74,7 +75,7 @@ class Hunts : public testing::Test {
 
   TempDir scratch_;
   std::vector<std::string> overrides_ = {"hunt.seconds=1"};
-  uint64_t rounds_ = 16;
+  uint64_t rounds_ = 6;
   bool buggy_ = true;
   Outcome outcome_ = Outcome::kClean;
   std::atomic<int> ran_ = 0;
@@ -85,12 +86,12 @@ TEST_F(Hunts, ShrinkSaveAndReplayEachFindingOnce) {
   EXPECT_EQ(ExitCodeOf(run), ExitCode::kFinding);
   ASSERT_EQ(run.findings.size(), 1);
   const HuntFinding& finding = run.findings[0];
-  EXPECT_EQ(finding.signature, "takes-effect: truncate after reboot");
+  EXPECT_EQ(finding.signature, "takes-effect: truncate");
   EXPECT_GT(finding.sightings, 1);
   EXPECT_EQ(finding.reproduced, 3);
   EXPECT_EQ(std::ranges::count(run.trials, finding.reproducer, &Trial::reproducer), 3);
   const Scenario saved = LoadScenario(scratch_.path() / "a" / finding.reproducer);
-  EXPECT_EQ(program::ParsePrograms(saved.own["workload.program"]).at(0).size(), 3);
+  EXPECT_EQ(program::ParsePrograms(saved.own["workload.program"]).at(0).size(), 2);
   EXPECT_TRUE(saved.large_folios);
 
   EXPECT_THAT(ClosingText(run), AllOf(HasSubstr("New finding"), HasSubstr("in 3 of 3 replays")));
@@ -118,7 +119,7 @@ TEST_F(Hunts, ShardsThatFindTheSameHaveOneFinding) {
 }
 
 TEST_F(Hunts, AKnownFindingIsListedAndNotPursued) {
-  overrides_.emplace_back("hunt.known=progress: no return\ntakes-effect: truncate after reboot");
+  overrides_.emplace_back("hunt.known=progress: no return\ntakes-effect: truncate");
   const fraglab::Run run = Sit("a");
   EXPECT_EQ(ExitCodeOf(run), ExitCode::kOk);
   EXPECT_TRUE(run.findings.at(0).known);
@@ -126,6 +127,18 @@ TEST_F(Hunts, AKnownFindingIsListedAndNotPursued) {
 
   overrides_.back() = "hunt.known=takes-effect: truncate after full, reboot, slab";
   EXPECT_EQ(ExitCodeOf(Sit("b")), ExitCode::kFinding);
+}
+
+TEST(Draws, KeepWhatTheHuntWasGivenEvenIfItIsTheDefault) {
+  const Scenario hunt =
+      LoadScenario("hunt", {"hunt.seconds=1", "mount.version=3", "link.type=ethernet"});
+  for (uint64_t seed = 0; seed < 6; ++seed) {
+    const Scenario drawn = DrawScenario(hunt, seed);
+    EXPECT_EQ(drawn.mount.version, NfsVersion::k3);
+    EXPECT_FALSE(drawn.link.sg);
+  }
+  EXPECT_EQ(ScenarioFile(DrawScenario(hunt, 1)), ScenarioFile(DrawScenario(hunt, 1)));
+  EXPECT_THROW(DrawScenario(LoadScenario("hunt", {"hunt.seconds=0.01", "link.ip=5"}), 0), Error);
 }
 
 TEST_F(Hunts, AreGreenOnlyIfATrialWasClean) {

@@ -46,6 +46,12 @@ TEST_F(Cli, ListsScenarios) {
   EXPECT_THAT(Fraglab({"list", "--json"}).out, HasSubstr(R"("name": "sparse-write")"));
 }
 
+TEST_F(Cli, WhatFollowsTwoDashesIsACommand) {
+  EXPECT_THAT(
+      Said({"run", "--dry-run", "hard-mount", "--", "grep", "[a,b]", "--json"}, 0),
+      testing::AllOf(HasSubstr("hard-mount: 5 trials"), testing::Not(HasSubstr("command"))));
+}
+
 TEST_F(Cli, UnknownScenarioNamesTheNearest) {
   EXPECT_THAT(Refusal({"run", "sprase-write"}), HasSubstr("did you mean 'sparse-write'"));
 }

@@ -176,6 +176,22 @@ TEST(Model, FindsWhatBreaksARuleAndNothingThatNfsPermits) {
        kWritten + "1b open 3 f w; 1b write 3 10 9 &; 1a write 3 10 9; wait; 1a read 3 10 9",
        {{4, kLost}},
        ""},
+      {
+          "a punch that may come last",
+          "1a open 3 f rw,creat; 1b open 3 f w; 1b punch 3 0 99 &; 1a write 3 0 9; wait; 1a "
+          "allocate 3 0 9; 1a read 3 0 9",
+          {{3, kLost}},
+          "",
+      },
+      {"a mapping and then direct I/O",
+       "1a open 3 f rw,creat,direct; 1a write 3 0 9; 1a mapwrite 3 0 9; 1a read 3 0 9",
+       {{2, kLost}},
+       ""},
+      {"before a promise is lost",
+       kWritten + "1a size 3; 2a unlink f",
+       {{1, kLost}},
+       "2 own-writes: write"},
+      {"a copy of nothing", kWritten + "1a copy 3 10 9 3 500", {{1, kLost}}, "2 own-writes: write"},
       {"the program's own mistake",
        "1a open 3 f r,creat; 1a write 3 0 9",
        {{1, {.error = EBADF}}},
@@ -205,8 +221,8 @@ TEST(Model, AgreesWithAPerfectFileSystemAndNoticesMostLostCalls) {
   int noticed = 0;
   for (uint64_t seed = 0; seed < 150; ++seed) {
     Dice dice(seed);
-    const Program program = Completed(
-        DrawProgram({.clients = 2, .wsize = 4096, .allocates = true, .most_scale = 8192}, dice));
+    const Program program = Completed(DrawProgram(
+        {.clients = 2, .wsize = 4096, .allocates = true, .most_scale = 8192, .races = 30}, dice));
     ASSERT_EQ(ParsePrograms(TextOf(program)).at(0), program) << seed;
     const History right = Simulation().Run(program);
     ASSERT_EQ(Ruling(right), "") << seed << "\n" << TextOf(right);

@@ -86,12 +86,9 @@ class Trials : public testing::Test {
     if (op == "inspect") {
       return state_;
     }
-    return json{{"status", 0},
-                {"out", ""},
-                {"err", ""},
-                {"damage", json::array()},
-                {"left_out", 0},
-                {"data", op == "read" ? FileText(request["path"]) : ""}};
+    return json{{"status", 0},   {"out", ""},
+                {"err", ""},     {"damage", json::array()},
+                {"left_out", 0}, {"data", op == "read" ? FileText(request["path"]) : ""}};
   }
 
   Scenario scenario_;
@@ -235,6 +232,17 @@ TEST_F(Trials, ACommandThatTimesOutKeepsItsOutput) {
   const Trial trial = Play();
   EXPECT_EQ(trial.outcome, Outcome::kStalled);
   EXPECT_EQ(trial.output, "write 0 0 ok\n");
+}
+
+TEST_F(Trials, ACommandsKtapCountsWhateverItsStatus) {
+  Given({{"workload.kind", "command"}, {"workload.client", "x"}, {"pressure.kind", "none"}});
+  for (const auto& [text, outcome] : {std::pair{"1..1\nok 1 a\n", Outcome::kClean},
+                                      {"1..2\nok 1 a\nnot ok 2 b\n", Outcome::kFailed},
+                                      {"TAP version 13\n1..2\nok 1 a\n", Outcome::kFailed},
+                                      {"1..0 # SKIP no such thing\n", Outcome::kNotExercised}}) {
+    EXPECT_EQ(RecordOf({}, scenario_, {{0, "client", event::Printed{text}}}).outcome, outcome)
+        << text;
+  }
 }
 
 TEST_F(Trials, EvidenceOutlivesAGuest) {
