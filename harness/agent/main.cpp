@@ -3,8 +3,10 @@
 #include <sys/reboot.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdio>
 
+#include "agent/perturb.h"
 #include "agent/port.h"
 #include "agent/system.h"
 
@@ -15,6 +17,7 @@ int main() {
   }
   try {
     fraglab::StartSystem();
+    fraglab::ReseedKernel(std::chrono::system_clock::now().time_since_epoch().count());
     const fraglab::Port port;
     fraglab::ReapOrphans();
   } catch (const std::exception& error) {

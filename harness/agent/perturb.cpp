@@ -13,8 +13,6 @@
 #include "util/files.h"
 
 namespace fraglab {
-namespace {
-
 // Ports, RPC xids and hash secrets are drawn from it.
 void ReseedKernel(uint64_t seed) {
   struct {
@@ -28,6 +26,8 @@ void ReseedKernel(uint64_t seed) {
     throw SystemError("cannot reseed the kernel's random numbers");
   }
 }
+
+namespace {
 
 // Takes 1 to 4 MiB, and gives most of it back in pieces of any size and in any order.
 void ShufflePages(std::mt19937_64& random) {

@@ -63,7 +63,7 @@ void StartNfsServer(Guest& server, const Scenario& scenario) {
     server.Run(scenario.exported.fs == ExportFs::kTmpfs
                    ? std::vector<std::string>{"nfsdcld"}
                    : std::vector<std::string>{"nfsdcld", "--storagedir", kExportDir + "/.nfsdcld"});
-    // nfsd waits only a second for it, and its database first waits for entropy.
+    // nfsd waits only a second for it.
     server.Run({"sh", "-c",
                 "until ls -l /proc/$(pidof nfsdcld)/fd | grep -q inotify; do sleep 0.1; done"});
   }

@@ -133,6 +133,14 @@ class Author {
       const int client = guest == "client" ? 1 : guest.back() - '0';
       std::erase_if(held_, [&](const Held& held) { return held.open.client == client; });
     }
+    for (uint64_t written = 0; written < stage_.bulk; written += kLongestCall / 4) {
+      file_ = dice_.Below(files_.size());
+      const Held held = Descriptor(Op::kWrite);
+      const uint64_t end = held.file->size;
+      program_.push_back({Op::kWrite, held.open.client, held.open.process, held.open.fd, "", end,
+                          kLongestCall / 4});
+      Grow(*held.file, end, end + kLongestCall / 4);
+    }
     dice_.Percent(50) ? Review() : Ramble(dice_.Between(1, 4) * files_.size());
   }
 

@@ -15,6 +15,7 @@ struct Stage {
   uint64_t most_scale = 1 << 20;
   int races = 0;             // the chance in percent that a client's processes run at once
   std::vector<Step> faults;  // that the program is to meet, in this order
+  uint64_t bulk = 0;         // bytes to write under each fault
   size_t files = 0;          // 0: a few
 };
 

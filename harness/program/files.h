@@ -37,6 +37,7 @@ enum class Promise { kAll, kOnlyNoInvention, kNothing };
 
 struct File {
   uint64_t handle = 0;
+  bool may_be_gone = false;  // and its handle another's
   std::vector<Change> changes;
   std::vector<std::pair<size_t, Promise>> losses;  // the calls from which less is promised
 

@@ -56,6 +56,7 @@ void Names::Unlink(size_t file, Host host) {
   if (file == kNever) {
     return;
   }
+  files_.files[file].may_be_gone = true;
   const bool shared = std::ranges::any_of(files_.openings, [&](const Opening& opening) {
     return opening.file == file && opening.closed == kNever &&
            (opening.host != host || renamed_by_[file].size() > renamed_by_[file].count(host));
@@ -69,6 +70,7 @@ void Names::Forget(Entry& entry) {
   entry.unknown = true;
   if (entry.file != kNever) {
     files_.files[entry.file].Lose(now_);
+    files_.files[entry.file].may_be_gone = true;
   }
 }
 
@@ -103,13 +105,23 @@ std::string Names::Open(size_t call, Host host, size_t& file) {
   if (!open.Succeeded()) {
     return FailedOpen(call, host, entry);
   }
-  file = std::ranges::find(files_.files, open.result.file, &File::handle) - files_.files.begin();
-  const bool created = file == files_.files.size();
+  const auto last = std::ranges::find(files_.files.rbegin(), files_.files.rend(), open.result.file,
+                                      &File::handle);
+  file = static_cast<size_t>(last.base() - files_.files.begin()) - 1;
+  const bool reused =
+      file != kNever && files_.files[file].may_be_gone && file != entry.file && IsSure(entry, host);
+  const bool created = file == kNever || reused;
   if (created) {
+    file = files_.files.size();
     files_.files.push_back({open.result.file});
   }
   if (entry.unknown || (!created && file != entry.file && entry.stale.contains(host))) {
+    // The second may be a new file with an old one's number.
+    if (files_.files[file].may_be_gone && (open.step.flags & O_CREAT) != 0) {
+      Forget(entry);
+    }
     files_.files[file].Lose(now_);
+    files_.files[file].may_be_gone |= entry.unknown;
     return "";
   }
   if (entry.file == kNever) {

@@ -81,11 +81,14 @@ void Performer::Open(const Step& step, const std::string& path, Result& result) 
   auto* handle = reinterpret_cast<file_handle*>(space.data());
   handle->handle_bytes = MAX_HANDLE_SZ;
   int mount = 0;
-  if (!fd || ::name_to_handle_at(fd.get(), "", handle, &mount, AT_EMPTY_PATH) != 0) {
+  struct statx status = {};
+  if (!fd || ::statx(fd.get(), "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_INO, &status) != 0) {
     result.error = errno;
     return;
   }
-  result.file = std::hash<std::string_view>()({space.data(), space.size()});
+  // An NFSv4.0 mount gives none, and then the number must do.
+  ::name_to_handle_at(fd.get(), "", handle, &mount, AT_EMPTY_PATH);
+  result.file = status.stx_ino + std::hash<std::string_view>()({space.data(), space.size()});
   files_[step.fd].fd = std::move(fd);
 }
 

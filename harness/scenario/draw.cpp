@@ -24,6 +24,7 @@ struct Theme {
   Drawn needs;
   size_t files = 0;  // where each fault takes seconds, it had better meet many
   std::string (*arguments)(Dice&, const std::string& client);
+  uint64_t bulk = 0;
 };
 
 const std::vector<Theme>& Themes() {
@@ -53,7 +54,7 @@ const std::vector<Theme>& Themes() {
        }},
       {"full",
        3,
-       {{"export.size", "48M"}},
+       {{"export.size", "96M"}},
        0,
        [](Dice& dice, const std::string&) {
          return fmt::format("server leave={}", dice.OneOf({"0", "0", "16K", "128K"}));
@@ -87,9 +88,14 @@ const std::vector<Theme>& Themes() {
       // With so many dirty pages allowed, reclaim comes upon them.
       {"reclaim",
        3,
-       {{"sysctl.client.vm.dirty_ratio", "90"}, {"sysctl.client.vm.dirty_background_ratio", "60"}},
-       16,
-       [](Dice&, const std::string& client) { return client + " seconds=20"; }},
+       {{"sysctl.client.vm.dirty_ratio", "90"},
+        {"sysctl.client.vm.dirty_background_ratio", "60"},
+        {"mount.wsize", "128K"},
+        {"mount.rsize", "0"},
+        {"clients", "1"}},
+       4,
+       [](Dice&, const std::string& client) { return client + " seconds=20"; },
+       20 << 20},
   };
   return themes;
 }
@@ -199,10 +205,8 @@ std::string DrawPrograms(const Scenario& scenario, const std::vector<const Theme
                        .races = !themes.empty()     ? 10
                                 : scenario.cpus > 1 ? 70
                                                     : 20};
-  // Small packets need no large blocks, and small files do not fill memory.
-  const bool bulky =
-      scenario.pressure.kind->applied || std::ranges::count(themes, "reclaim", &Theme::action) > 0;
-  stage.least_scale = bulky ? stage.most_scale : 0;
+  // Small packets need no large blocks.
+  stage.least_scale = scenario.pressure.kind->applied ? stage.most_scale : 0;
   const double wanted =
       std::min(kMostStepsDrawn, kStepsASecond * scenario.own.Number("workload.seconds", 1, 86400));
   std::vector<program::Program> programs;
@@ -212,6 +216,7 @@ std::string DrawPrograms(const Scenario& scenario, const std::vector<const Theme
     stage.faults.clear();
     for (const Theme* theme : themes) {
       stage.files = std::max(stage.files, theme->files);
+      stage.bulk = std::max(stage.bulk, theme->bulk);
       stage.faults.push_back(program::ParseStep(
           fmt::format("fault {} {}", theme->action, theme->arguments(dice, client))));
     }

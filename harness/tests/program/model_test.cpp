@@ -205,6 +205,15 @@ TEST(Model, FindsWhatBreaksARuleAndNothingThatNfsPermits) {
   }
 }
 
+TEST(Model, ANewFileMayHaveTheNumberOfOneThatIsGone) {
+  History history =
+      Simulated(kWritten + "1a close 3; 1a unlink f; 1a open 3 g rw,creat; 1a size 3");
+  history.calls[4].result.file = history.calls[0].result.file;
+  EXPECT_EQ(Ruling(history), "");
+  history.calls[5].result.offset = 110;
+  EXPECT_EQ(Ruling(history), "5 no-invention: size");
+}
+
 TEST(Model, EvenTwoWritersInventNothing) {
   History history = Simulated(kWritten + "2a open 3 f w; 2a write 3 0 1; server check f");
   ++history.calls.back().result.bytes.back().value;
