@@ -17,7 +17,7 @@ std::string KnownIn(const fs::path& file) {
     if (!line.empty() && !line.starts_with('#')) {
       Require(line.find(": ") != std::string_view::npos,
               file.string() + ": '" + std::string(line) +
-                  "' is no signature, such as 'durable: write after reboot'");
+                  "' is no signature, such as 'durable: write and fsync after reboot'");
       known.append(line).append("\n");
     }
   }

@@ -41,6 +41,7 @@ struct GuestSpec {
   Machine machine;
   uint64_t memory = 256 << 20;
   // By their numbers. Each is a unix socket, and the guest that listens must start first.
+  // Only that end of a cable outlasts a reset of the other.
   std::vector<int> cables;
   bool listens = false;
   fs::path sockets;  // a private folder

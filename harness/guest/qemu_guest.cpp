@@ -14,20 +14,21 @@ Clock& WallClock() {
 
 }  // namespace
 
-QemuGuest::QemuGuest(const GuestSpec& spec) : Guest(spec.name, WallClock()), vm_(spec) {}
+QemuGuest::QemuGuest(const GuestSpec& spec)
+    : Guest(spec.name, WallClock()), vm_(std::in_place, spec) {}
 
 bool QemuGuest::WaitForBoot(Seconds limit) {
-  return WaitUntil([&] { return vm_.Booted(); }, limit, Seconds(0.01));
+  return WaitUntil([&] { return vm_->Booted(); }, limit, Seconds(0.01));
 }
 
 Channel::Job QemuGuest::Start(const std::string& request, Channel::Listener listener) {
   // A virtio port drops what arrives before the guest has opened it.
   WaitForBoot();
-  return vm_.channel().Start(request, std::move(listener));
+  return vm_->channel().Start(request, std::move(listener));
 }
 
 void QemuGuest::ScanForLeaks() {
-  if (!vm_.spec().machine.debug) {
+  if (!vm_->spec().machine.debug) {
     return;
   }
   // kmemleak reports an object once it is 5 s old, and has not changed between two scans. The
@@ -49,7 +50,7 @@ void QemuGuest::PlugCable(bool in) {
 
 void QemuGuest::Pause(bool paused) {
   Monitor(paused ? "stop" : "cont");
-  vm_.NotePaused(paused);
+  vm_->NotePaused(paused);
 }
 
 nlohmann::json QemuGuest::Monitor(const std::string& command,
@@ -66,14 +67,12 @@ nlohmann::json QemuGuest::Monitor(const std::string& command,
   return answer->at("return");
 }
 
-// In the same QEMU, as a cable that has lost its other end stays broken.
+// In a new QEMU. Asked to reset, 7.2 may have overwritten its copy of the kernel's ELF header.
 void QemuGuest::CutPower() {
-  Pause(true);
-  Monitor("set-action", {{"reboot", "reset"}});
-  Monitor("system_reset");
-  Monitor("set-action", {{"reboot", "shutdown"}});
-  vm_.Reconnect();
-  Pause(false);
+  GuestSpec spec = vm_->spec();
+  spec.log_goes_on = true;
+  spec.state.clear();
+  vm_.emplace(spec);
 }
 
 void QemuGuest::Shell() {

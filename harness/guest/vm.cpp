@@ -66,16 +66,6 @@ void Vm::CheckAlive() const {
                   true);
 }
 
-void Vm::Reconnect() {
-  channel_.reset();
-  spec_.state.clear();
-  Fd socket = ConnectUnix(spec_.AgentSocket());
-  if (!socket) {
-    throw GuestLost(fmt::format("the {} stopped{}", spec_.name, QemuComplaint()), false);
-  }
-  channel_ = std::make_unique<Channel>(std::move(socket));
-}
-
 void Vm::NotePaused(bool paused) {
   channel_->ForgetSilence();
   paused_ = paused;

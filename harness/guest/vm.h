@@ -22,9 +22,6 @@ class Vm {
   // Throws GuestLost. A hung guest is first made to panic, so that its console
   // shows where it was. Any thread may call this.
   void CheckAlive() const;
-  // For a guest that is about to boot again. No job of the old agent's will end.
-  void Reconnect();
-
   // While it is paused, silence is no hang.
   void NotePaused(bool paused);
 

@@ -9,6 +9,14 @@
 
 namespace fraglab {
 
+namespace {
+
+bool EndsInBoot(const Fault& fault) {
+  return fault.kind->licence != nullptr && fault.kind->licence(fault).crashed >= 0;
+}
+
+}  // namespace
+
 void SetVictim(Fault& fault, const std::string& name) {
   const std::vector<std::string> names = Scenario{.clients = program::kMostClients}.GuestNames();
   const auto found = std::ranges::find_if(
@@ -27,10 +35,16 @@ Rules RulesOf(const Scenario& scenario, const Fault& fault) {
   return rules;
 }
 
+bool Reboots(const Scenario& scenario, Role role) {
+  const auto of_workload = scenario.workload.kind->faults;
+  return std::ranges::any_of(
+      of_workload != nullptr ? of_workload(scenario) : scenario.faults,
+      [&](const Fault& fault) { return fault.guest == role && EndsInBoot(fault); });
+}
+
 // A guest that boots needs its link, and would forget what is to be undone.
 bool Clash(const Fault& lasting, const Fault& next) {
-  return lasting.kind == next.kind || lasting.kind->hinders ||
-         (next.kind->licence != nullptr && next.kind->licence(next).crashed >= 0);
+  return lasting.kind == next.kind || lasting.kind->hinders || EndsInBoot(next);
 }
 
 Fault FaultOf(const program::Step& step) {

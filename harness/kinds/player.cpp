@@ -7,6 +7,7 @@
 
 #include "bringup/nfs.h"
 #include "kinds/faults.h"
+#include "program/model.h"
 
 namespace fraglab {
 namespace {
@@ -81,6 +82,7 @@ program::History Player::Play(const program::Program& program) {
       if (!step.background) {
         Await(ProcessOf(step));
       }
+      next = HasFailedForNothing() ? program.size() : next;
       continue;
     }
     if (step.op == Op::kFault) {
@@ -93,6 +95,18 @@ program::History Player::Play(const program::Program& program) {
   }
   const std::scoped_lock lock(record_->mutex);
   return record_->history;
+}
+
+// Then the verdict is known, and each further call might take a timeout to fail.
+bool Player::HasFailedForNothing() const {
+  const std::scoped_lock lock(record_->mutex);
+  const program::History& history = record_->history;
+  if (std::ranges::none_of(history.calls,
+                           [](const program::Call& call) { return call.result.error == EIO; })) {
+    return false;
+  }
+  const std::optional<program::Breach> breach = FindBreach(history);
+  return breach && breach->rule == program::kNoError;
 }
 
 // A process gets all of its steps that follow one another. Returns the step after those.

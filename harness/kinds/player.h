@@ -11,7 +11,8 @@ class Player {
  public:
   Player(const TrialContext& trial, const program::Terms& terms);
 
-  // In a directory of its own. The history ends early if a call is stuck.
+  // In a directory of its own. The history ends early if a call is stuck, or fails
+  // without a cause.
   program::History Play(const program::Program& program);
 
   // The call that did not return in time, if any. No other program can follow.
@@ -33,6 +34,7 @@ class Player {
 
   Guest& GuestOf(const program::Step& step) const;
   size_t Begin(const program::Program& program, size_t first);
+  bool HasFailedForNothing() const;
   void Await(int process);
   void AwaitAll();
   void Inject(const program::Step& step);

@@ -101,6 +101,24 @@ void PlayPrograms(const TrialContext& trial) {
   }
 }
 
+program::Program AllSteps(const Scenario& scenario) {
+  program::Program steps;
+  for (const program::Program& program : program::ParsePrograms(scenario.own["workload.program"])) {
+    steps.insert(steps.end(), program.begin(), program.end());
+  }
+  return steps;
+}
+
+std::vector<Fault> FaultsAmongSteps(const Scenario& scenario) {
+  std::vector<Fault> faults;
+  for (const program::Step& step : AllSteps(scenario)) {
+    if (step.op == program::Op::kFault) {
+      faults.push_back(FaultOf(step));
+    }
+  }
+  return faults;
+}
+
 Rules ProgramRules(const Scenario& scenario) {
   Rules rules = {
       {scenario.faults.empty(), "a program has its faults among its steps, and no [[fault]]"},
@@ -108,14 +126,11 @@ Rules ProgramRules(const Scenario& scenario) {
        "workload.repeat and workload.seconds are above 0"}};
   int clients = 0;
   try {
-    for (const program::Program& program :
-         program::ParsePrograms(scenario.own["workload.program"])) {
-      for (const program::Step& step : program) {
-        clients = std::max(clients, step.client);
-        if (step.op == program::Op::kFault) {
-          std::ranges::copy(RulesOf(scenario, FaultOf(step)), std::back_inserter(rules));
-        }
-      }
+    for (const program::Step& step : AllSteps(scenario)) {
+      clients = std::max(clients, step.client);
+    }
+    for (const Fault& fault : FaultsAmongSteps(scenario)) {
+      std::ranges::copy(RulesOf(scenario, fault), std::back_inserter(rules));
     }
   } catch (const Error& error) {
     return {{false, std::string("workload.program: ") + error.what()}};
@@ -134,6 +149,7 @@ extern const WorkloadKind kProgramWorkload = {
     .own_keys = {"workload.program", "workload.repeat", "workload.seconds"},
     .has_file = false,
     .rules = ProgramRules,
-    .play = PlayPrograms};
+    .play = PlayPrograms,
+    .faults = FaultsAmongSteps};
 
 }  // namespace fraglab

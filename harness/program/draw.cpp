@@ -123,7 +123,7 @@ class Author {
       const Held busy = Open(Op::kMapWrite, static_cast<int>(dice_.Below(kProcesses)));
       for (size_t count = dice_.Between(5, 20); count > 0; --count) {
         const Op op = dice_.From(ops_);
-        Emit(IsPlainCall(op) ? op : Op::kWrite, busy).background = true;
+        Emit(IsPlainCall(op, busy) ? op : Op::kWrite, busy).background = true;
       }
     }
     program_.push_back(fault);
@@ -167,12 +167,15 @@ class Author {
     const Op rival = dice_.OneOf({Op::kFsync, Op::kFsync, Op::kFlush, Op::kDrop, Op::kRead});
     for (size_t i = 0; i < count; ++i) {
       const Op op = dice_.Percent(70) ? rival : dice_.From(ops_);
-      Emit(IsPlainCall(op) ? op : rival, other).background = true;
+      Emit(IsPlainCall(op, other) ? op : rival, other).background = true;
     }
     for (size_t i = 0; i < 2 * count; ++i) {
       const Op op = dice_.Percent(80) ? Op::kWrite : dice_.From(ops_);
-      Step& step = Emit(IsPlainCall(op) ? op : Op::kWrite, one);
-      step.length = step.op == Op::kWrite ? std::min(step.length, 1 + scale_ / 8) : step.length;
+      Step& step = Emit(IsPlainCall(op, one) ? op : Op::kWrite, one);
+      if (step.op == Op::kWrite) {
+        step.offset = dice_.Below(scale_);
+        step.length = dice_.Between(1, scale_ / 8);
+      }
     }
     scale_ = scale;
     program_.push_back({.op = Op::kWait});
@@ -180,7 +183,9 @@ class Author {
     Move(Op::kFsync);
   }
 
-  static bool IsPlainCall(Op op) { return op > Op::kClose && op < Op::kStat && op != Op::kCopy; }
+  static bool IsPlainCall(Op op, const Held& held) {
+    return op > Op::kClose && op < Op::kStat && op != Op::kCopy && Fits(op, held.open.flags);
+  }
 
   void Move(Op op) {
     const Step step{op, client_, static_cast<int>(dice_.Below(kProcesses))};
@@ -295,8 +300,9 @@ class Author {
   // At or near the end of a page, an RPC, the file or an earlier change.
   uint64_t Place(const Guess& file) {
     const uint64_t any = dice_.Below(2 * scale_);
-    const uint64_t edge = dice_.OneOf({any, any / kPage * kPage, any / stage_.wsize * stage_.wsize,
-                                       file.size, file.size, dice_.From(file.edges)});
+    const uint64_t rpc = std::min(stage_.wsize, scale_);
+    const uint64_t edge = dice_.OneOf(
+        {any, any / kPage * kPage, any / rpc * rpc, file.size, file.size, dice_.From(file.edges)});
     const auto slip = dice_.OneOf<uint64_t>({0, 0, 0, 1, dice_.Below(kPage)});
     return std::min(dice_.Percent(50) ? edge + slip : edge - std::min(edge, slip), 4 * scale_);
   }

@@ -44,7 +44,8 @@ bool Permits(const Opening& opening, Op op) {
 
 class Tracker {
  public:
-  explicit Tracker(const History& history) : history_(history), names_(history, files_) {}
+  Tracker(const History& history, Readers readers)
+      : history_(history), readers_(readers), names_(history, files_) {}
 
   Files Track() && {
     for (size_t call = 0; call < history_.calls.size(); ++call) {
@@ -264,9 +265,9 @@ class Tracker {
     const Opening& own = files_.openings[change.opening];
     const auto other_writer = [&](const Opening& other) {
       return other.file == own.file && other.host != own.host &&
-             (!history_.terms.close_to_open ||
-              (Writes(other) && !history_.Before(other.closed, change.call) &&
-               !history_.Before(change.call, other.opened)));
+             (!history_.terms.close_to_open || ((Writes(other) || readers_ == Readers::kContest) &&
+                                                !history_.Before(other.closed, change.call) &&
+                                                !history_.Before(change.call, other.opened)));
     };
     const auto mapped_meanwhile = [&](const std::pair<size_t, size_t>& use) {
       const Op op = history_.calls[use.first].step.op;
@@ -322,6 +323,7 @@ class Tracker {
   }
 
   const History& history_;
+  Readers readers_;
   Files files_;
   Names names_;
   std::array<int, kMostClients + 1> boots_ = {};
@@ -334,8 +336,8 @@ class Tracker {
 
 }  // namespace
 
-Files FilesOf(const History& history) {
-  return Tracker(history).Track();
+Files FilesOf(const History& history, Readers readers) {
+  return Tracker(history, readers).Track();
 }
 
 bool IsExcused(const History& history, size_t call, int error) {

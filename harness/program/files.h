@@ -66,7 +66,10 @@ struct Files {
   std::optional<Breach> breach;  // the first of names and errors
 };
 
-Files FilesOf(const History& history);
+// Whether a change is in doubt if another client has the file open, though only for reading.
+enum class Readers { kContest, kDoNotMatter };
+
+Files FilesOf(const History& history, Readers readers);
 
 // Whether a fault, or the terms, allow this call to fail so.
 bool IsExcused(const History& history, size_t call, int error = Licence::kAnyError);

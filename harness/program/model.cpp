@@ -50,8 +50,8 @@ bool Admits(const Allowed& allowed, int value) {
 
 class Judge {
  public:
-  explicit Judge(const History& history)
-      : history_(history), files_(FilesOf(history)), content_(history, files_) {}
+  Judge(const History& history, Readers readers)
+      : history_(history), files_(FilesOf(history, readers)), content_(history, files_) {}
 
   std::optional<Breach> First() const {
     for (const Sight& sight : files_.sights) {
@@ -119,6 +119,12 @@ class Judge {
                     : files_.openings[sight.opening].host == files_.openings[missed.opening].host
                         ? kOwnWrites
                         : kCloseToOpen;
+      if (breach.rule == kDurable || breach.rule == kCloseToOpen) {
+        const bool closed = history_.calls[missed.acknowledged].step.op == Op::kClose;
+        breach.kind += missed.acknowledged == missed.call ? " that syncs itself"
+                       : closed                           ? " and close"
+                                                          : " and fsync";
+      }
     }
     std::vector<std::string> expected;
     for (const int value : allowed.values) {
@@ -147,7 +153,17 @@ std::optional<Breach> FindBreach(const History& history) {
       })) {
     return std::nullopt;
   }
-  return Judge(history).First();
+  if (std::optional<Breach> breach = Judge(history, Readers::kContest).First()) {
+    return breach;
+  }
+  // A cache that an open left stale can show in any call of any client, and is one bug all the
+  // same.
+  std::optional<Breach> breach = Judge(history, Readers::kDoNotMatter).First();
+  if (breach) {
+    breach->rule = kCloseToOpen;
+    breach->kind = "a change under a reader";
+  }
+  return breach;
 }
 
 }  // namespace fraglab::program

@@ -12,10 +12,8 @@ std::string SignatureOf(const Violation& violation) {
                      violation.faults.empty() ? "" : " after ", fmt::join(violation.faults, ", "));
 }
 
-// The same loss can show in a write or in a copy, but another error or report is another bug.
 bool IsAlike(const Violation& a, const Violation& b) {
-  return a.rule == b.rule && (a.kind == b.kind || a.rule == "durable" || a.rule == "own-writes" ||
-                              a.rule == "close-to-open");
+  return a.rule == b.rule && a.kind == b.kind;
 }
 
 bool IsCovered(const Violation& violation, std::string_view signatures) {

@@ -11,7 +11,7 @@ inline constexpr const char* kKernelReport = "kernel-report";
 
 std::string SignatureOf(const Violation& violation);
 
-// Whether a shorter program that shows `b` may stand for one that showed `a`.
+// But for their faults.
 bool IsAlike(const Violation& a, const Violation& b);
 
 // Whether one of the signatures, a line each, has the violation's rule and kind, and needs no

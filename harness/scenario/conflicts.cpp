@@ -75,7 +75,9 @@ Rules WorkloadRules(const Scenario& s) {
 }
 
 Rules FaultRules(const Scenario& s) {
-  Rules rules;
+  Rules rules = {
+      {!Reboots(s, Role::kServer) || !Reboots(s, Role::kClient),
+       "a cable outlasts reboots at one of its ends only: reboot the server, or clients"}};
   for (const Fault& fault : s.faults) {
     Append(RulesOf(s, fault), rules);
     Append(ForeignKeys(*fault.kind, FaultKinds(), fault.own, "fault.action"), rules);

@@ -83,6 +83,7 @@ struct WorkloadKind {
   // In the place of `make`, for one that the host leads step by step, with its faults among the
   // steps. The pressure is on all the while.
   void (*play)(const TrialContext&) = nullptr;
+  std::vector<Fault> (*faults)(const Scenario&) = nullptr;  // among its steps
   bool runs_commands = false;  // which are to find fraglab on their PATH
 };
 

@@ -141,7 +141,7 @@ void SettleViolation(const std::vector<Event>& events, Trial& trial) {
   if (!trial.oops.empty() && !begun.empty()) {
     trial.violation = {.rule = kKernelReport,
                        .kind = trial.signature,
-                       .text = std::string(Lines(trial.oops).at(0)),
+                       .text = EventsOf<event::KernelReported>(events).at(0).second->title,
                        .program = begun.back().second->program,
                        .step = UINT32_MAX};
   } else if (trial.violation && trial.pressure.Shown() && !trial.failure_sites.empty() &&

@@ -10,6 +10,7 @@
 #include "bringup/nfs.h"
 #include "guest/disk.h"
 #include "image/initramfs.h"
+#include "kinds/faults.h"
 #include "result/json.h"
 #include "scenario/keys.h"
 #include "util/parallel.h"
@@ -65,14 +66,17 @@ Testbed::Testbed(const Scenario& scenario, Machine machine, const fs::path& log_
   clock.Advance(-clock.Now());
   machine.cpus = std::max<unsigned>(machine.cpus, scenario.cpus);
   machine.append = Trim(scenario.append + " " + machine.append);
-  for (int cable = -1; cable < scenario.clients; ++cable) {
+  const Role listener = Reboots(scenario, Role::kServer) ? Role::kClient : Role::kServer;
+  for (int turn = 0; turn <= scenario.clients; ++turn) {
+    // The server has all cables, and no number.
+    const int cable = listener == Role::kServer ? turn - 1 : turn < scenario.clients ? turn : -1;
     const Role role = cable < 0 ? Role::kServer : Role::kClient;
     const std::string name = GuestName(role, cable);
     GuestSpec spec{.name = name,
                    .machine = machine,
                    .memory = scenario.memory,
                    .cables = std::vector(cable < 0 ? scenario.clients : 1, 0),
-                   .listens = role == Role::kServer,
+                   .listens = role == listener,
                    .sockets = sockets_.path(),
                    .console_log = fs::absolute(log_dir) / (name + ".log"),
                    .interactive = cable <= 0 && role == options.interactive,

@@ -38,13 +38,19 @@ const std::string kWritten = "1a open 3 f rw,creat; 1a write 3 10 100;";
 
 TEST(Model, FindsWhatBreaksARuleAndNothingThatNfsPermits) {
   const std::vector<Example> examples = {
-      {"after fsync", kWritten + "1a fsync 3; server check f", {{1, kLost}}, "3 durable: write"},
-      {"after close", kWritten + "1a close 3; server check f", {{1, kLost}}, "3 durable: write"},
+      {"after fsync",
+       kWritten + "1a fsync 3; server check f",
+       {{1, kLost}},
+       "3 durable: write and fsync"},
+      {"after close",
+       kWritten + "1a close 3; server check f",
+       {{1, kLost}},
+       "3 durable: write and close"},
       {"unsynced", kWritten + "1a flush 3; server check f", {{1, kLost}}, ""},
       {"another descriptor's fsync",
        kWritten + "1b open 3 f r; 1b fsync 3; server check f",
        {{1, kLost}},
-       "4 durable: write"},
+       "4 durable: write and fsync"},
       {"another descriptor's close",
        kWritten + "1b open 3 f w; 1b close 3; server check f",
        {{1, kLost}},
@@ -57,7 +63,7 @@ TEST(Model, FindsWhatBreaksARuleAndNothingThatNfsPermits) {
       {"direct",
        "1a open 3 f w,creat,direct; 1a write 3 0 9; server check f",
        {{1, kLost}},
-       "2 durable: write"},
+       "2 durable: write that syncs itself"},
       {"own read",
        kWritten + "1b open 3 f r; 1b read 3 0 200",
        {{1, kLost}},
@@ -75,11 +81,15 @@ TEST(Model, FindsWhatBreaksARuleAndNothingThatNfsPermits) {
       {"opened after close",
        kWritten + "1a close 3; 2a open 3 f r; 2a read 3 0 200",
        {{1, kLost}},
-       "4 close-to-open: write"},
+       "4 close-to-open: write and close"},
       {"opened before close",
        kWritten + "2a open 3 f r; 1a close 3; 2a read 3 0 200",
        {{1, kLost}},
        ""},
+      {"opened again after close",
+       kWritten + "2a open 3 f r; 1a write 3 0 1; 1a close 3; 2a open 4 f r; 2a read 4 0 9",
+       {{3, kLost}},
+       "6 close-to-open: a change under a reader"},
       {"nocto",
        kWritten + "1a close 3; 2a open 3 f r; 2a read 3 0 200",
        {{1, kLost}},
@@ -154,11 +164,11 @@ TEST(Model, FindsWhatBreaksARuleAndNothingThatNfsPermits) {
       {"a silent loss",
        kWritten + "fault full server; 1a close 3; server check f",
        {{1, kLost}, {2, kFull}},
-       "4 durable: write"},
+       "4 durable: write and close"},
       {"an error after the fsync",
        kWritten + "1a fsync 3; fault full server; 1a write 3 0 1; server check f",
        {{1, kLost}, {3, kFull}, {4, {.error = ENOSPC}}},
-       "5 durable: write"},
+       "5 durable: write and fsync"},
       {"a client's crash",
        kWritten + "fault reboot client; 1a open 3 f r; 1a read 3 0 200",
        {{1, kLost}, {2, {.licence = {.crashed = 1}}}},
@@ -166,7 +176,7 @@ TEST(Model, FindsWhatBreaksARuleAndNothingThatNfsPermits) {
       {"a sync export's crash",
        kWritten + "1a fsync 3; fault reboot server; server check f",
        {{1, kLost}, {3, {.licence = {.crashed = 0}}}},
-       "4 durable: write"},
+       "4 durable: write and fsync"},
       {"an async export's crash",
        kWritten + "1a fsync 3; fault reboot server; server check f",
        {{1, kLost}, {3, {.licence = {.crashed = 0}}}},
@@ -234,7 +244,9 @@ TEST(Model, AgreesWithAPerfectFileSystemAndNoticesMostLostCalls) {
         {.clients = 2, .wsize = 4096, .allocates = true, .most_scale = 8192, .races = 30}, dice));
     ASSERT_EQ(ParsePrograms(TextOf(program)).at(0), program) << seed;
     const History right = Simulation().Run(program);
-    ASSERT_EQ(Ruling(right), "") << seed << "\n" << TextOf(right);
+    ASSERT_EQ(Ruling(right), "") << seed << ": " << FindBreach(right)->text << ": "
+                                 << FindBreach(right)->found << "\n"
+                                 << TextOf(right);
 
     const auto write = std::find_if(program.rbegin(), program.rend(),
                                     [](const Step& step) { return step.op == Op::kWrite; });
