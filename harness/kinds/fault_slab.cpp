@@ -1,4 +1,4 @@
-// failslab fails allocations from the caches of NFS and sunrpc, or from those of sockets.
+// failslab fails allocations from the caches of NFS and sunrpc, or from those beneath them.
 #include "kinds/injector.h"
 #include "spec/kinds.h"
 #include "util/text.h"
@@ -11,14 +11,15 @@ const std::map<std::string, std::string> kSlabCaches = {
     {"nfs",
      "nfs_page nfs_read_data nfs_write_data nfs_commit_data nfs_direct_cache nfs_inode_cache "
      "rpc_tasks rpc_buffers nfsd_file nfsd_cacherep"},
-    {"sockets", "sock_inode_cache TCP TCPv6 skbuff_fclone_cache"}};
+    {"sockets", "sock_inode_cache"},
+    {"tcp", "TCP TCPv6 skbuff_fclone_cache"}};
 
 std::string CachesOf(const Fault& fault) {
   return fault.own["fault.caches"].empty() ? "nfs" : fault.own["fault.caches"];
 }
 
 Rules SlabRules(const Scenario& scenario, const Fault& fault) {
-  return {{kSlabCaches.contains(CachesOf(fault)), "fault.caches is 'nfs' or 'sockets'"},
+  return {{kSlabCaches.contains(CachesOf(fault)), "fault.caches is 'nfs', 'sockets' or 'tcp'"},
           {PercentOf(fault) > 0, "fault.percent is above 0"},
           {std::ranges::count(Words(scenario.append), "slab_nomerge") > 0,
            "'slab' needs append = \"slab_nomerge\", or other caches would fail too"}};

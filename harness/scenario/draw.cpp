@@ -72,9 +72,8 @@ const std::vector<Theme>& Themes() {
        0,
        [](Dice& dice, const std::string& client) {
          const std::string guest = dice.Percent(75) ? client : "server";
-         const bool nfs = dice.Percent(60);
-         return fmt::format("{} caches={} percent={}", guest, nfs ? "nfs" : "sockets",
-                            nfs ? dice.OneOf({2, 10, 30}) : dice.OneOf({10, 50}));
+         const std::string caches = dice.OneOf({"nfs", "nfs", "nfs", "tcp", "tcp", "sockets"});
+         return fmt::format("{} caches={} percent={}", guest, caches, dice.OneOf({2, 10, 30, 50}));
        }},
       {"netem",
        1,
@@ -231,6 +230,10 @@ Scenario DrawOne(const Scenario& hunt, Dice& dice) {
   std::vector<const Theme*> themes;
   while (lot >= 5 && (themes.empty() || (themes.size() < 2 && dice.Percent(25)))) {
     themes.push_back(DrawTheme(dice));
+  }
+  // A client needs a new socket only when it has lost one.
+  if (themes.size() == 1 && themes[0]->action == "slab" && dice.Percent(50)) {
+    themes.push_back(&*std::ranges::find(Themes(), "disconnect", &Theme::action));
   }
   // The next fault would end this one.
   std::ranges::stable_partition(themes, [](const Theme* theme) { return theme->action != "slab"; });

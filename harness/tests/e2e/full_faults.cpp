@@ -23,7 +23,7 @@ TEST_F(Faults, EachFiresInAProgramAndStockKeepsTheRules) {
   for (const char* fault :
        {"reboot server", "reboot client2", "nfsd-restart server", "unplug server",
         "disconnect client2", "disconnect server", "full server", "disk-errors server percent=100",
-        "slab client2", "slab client2 caches=sockets", "netem server delay_ms=2 loss=5",
+        "slab client2", "slab client2 caches=tcp percent=50", "netem server delay_ms=2 loss=5",
         "reclaim client2"}) {
     text += "[[case]]\nname = 'c" + std::to_string(++number) + "'\nworkload.program = '''\n" +
             "2a open 3 f w,creat\n2a write 3 0 64K\nfault " + fault + "\n2b open 3 f w\n";
