@@ -104,12 +104,12 @@ void MeasureHuntSpeed() {
     calls += calm ? static_cast<double>(trial.operations) : 0;
     seconds += calm ? trial.program_seconds : 0;
   }
-  const Run fio =
-      RunIn(dir.path() / "fio", on_the_mount({"run", "command", "--trials", "1", "--package", "fio",
-                                              "--set", "memory=1G", "--set",
-                                              "workload.client=fio --name=f --directory=/mnt "
-                                              "--size=256K --rw=randrw --bsrange=512-32K --fsync=8 "
-                                              "--time_based --runtime=10 --thread"}));
+  const std::string load =
+      "fio --name=f --directory=/mnt --size=256K --rw=randrw --bsrange=512-32K --fsync=8 "
+      "--time_based --runtime=10 --thread";
+  const Run fio = RunIn(dir.path() / "fio",
+                        on_the_mount({"run", "command", "--trials", "1", "--package", "fio",
+                                      "--set", "memory=1G", "--set", "workload.client=" + load}));
   std::array<double, 3> issued = {};
   Require(PartialMatch(fio.trials.at(0).output, R"(issued rwts: total=(\d+),(\d+),\d+,(\d+))",
                        &issued[0], &issued[1], &issued[2]),

@@ -258,7 +258,7 @@ std::vector<std::string> AfterDashes(const std::vector<std::string>& argv) {
 }  // namespace
 
 void AddLabCommands(Program& program, const std::vector<std::string>& argv) {
-  const auto with_session = [&argv](auto command) {
+  const auto with_session = [&argv](const auto& command) {
     return [argv, command](auto& options, bool json) {
       options.session.json = json;
       options.session.program = argv.at(0);

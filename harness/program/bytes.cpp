@@ -1,7 +1,6 @@
 #include "program/bytes.h"
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 
 #include "program/step.h"
@@ -16,11 +15,11 @@ size_t Alike(std::string_view bytes) {
   static const std::string zeros(kPiece, 0);
   const auto first = static_cast<uint8_t>(bytes.front());
   const size_t length = std::min(bytes.size(), kPiece);
-  const char* expected = first == 0 ? zeros.data() : Pattern(first - 1, length).data();
-  if (std::memcmp(bytes.data(), expected, length) == 0) {
-    return length;
-  }
-  return std::mismatch(bytes.data(), bytes.data() + length, expected).first - bytes.data();
+  const std::string_view expected =
+      first == 0 ? std::string_view(zeros).substr(0, length) : Pattern(first - 1, length);
+  // Comparing is much the quicker, and mostly enough.
+  return bytes.starts_with(expected) ? length
+                                     : std::ranges::mismatch(bytes, expected).in1 - bytes.begin();
 }
 
 }  // namespace

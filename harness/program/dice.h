@@ -21,7 +21,7 @@ class Dice {
     return From(choices);
   }
   auto From(const auto& choices) {
-    return *std::next(std::begin(choices), static_cast<ptrdiff_t>(Below(std::size(choices))));
+    return *std::next(std::begin(choices), static_cast<std::ptrdiff_t>(Below(std::size(choices))));
   }
 
  private:

@@ -300,9 +300,10 @@ class Tracker {
     }
     // EFAULT is a mapping's SIGBUS, whatever its cause.
     const bool mapped = (op == Op::kMapRead || op == Op::kMapWrite) && error == EFAULT;
+    const bool explained =
+        (mapped && MayHaveShrunk(call, file)) || (op == Op::kCopy && HasBrokenFile(call));
     if (file.PromiseAt(history_, call) != Promise::kNothing &&
-        !IsExcused(history_, call, mapped ? Licence::kAnyError : error) &&
-        !(mapped && MayHaveShrunk(call, file)) && !(op == Op::kCopy && HasBrokenFile(call))) {
+        !IsExcused(history_, call, mapped ? Licence::kAnyError : error) && !explained) {
       Expect(call, "success");
     }
   }

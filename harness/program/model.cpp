@@ -127,6 +127,7 @@ class Judge {
       }
     }
     std::vector<std::string> expected;
+    expected.reserve(allowed.values.size());
     for (const int value : allowed.values) {
       expected.push_back(Show(sight, wrong, value));
     }

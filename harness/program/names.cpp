@@ -85,7 +85,7 @@ std::string Names::FailedOpen(size_t call, Host host, Entry& entry) {
                    (!sure && (error == ENOENT || error == EEXIST || error == ESTALE)))) {
     return "";
   }
-  if (returned && !IsExcused(history_, call, error) && !(error == EEXIST && MayRepeat(call))) {
+  if (returned && !IsExcused(history_, call, error) && (error != EEXIST || !MayRepeat(call))) {
     return "success";
   }
   if ((flags & (O_CREAT | O_TRUNC)) != 0) {

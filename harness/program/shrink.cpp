@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <functional>
 #include <map>
 #include <numeric>
@@ -126,7 +127,7 @@ void Shrinker::Accept(size_t candidate) {
 void Shrinker::Reject(size_t candidates) {
   if (candidates > 0) {
     cuts_.erase(cuts_.begin(),
-                cuts_.begin() + static_cast<ptrdiff_t>(Open().at(candidates - 1).first) + 1);
+                cuts_.begin() + static_cast<std::ptrdiff_t>(Open().at(candidates - 1).first) + 1);
   }
 }
 

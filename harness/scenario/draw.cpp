@@ -6,6 +6,7 @@
 #include "program/draw.h"
 #include "scenario/conflicts.h"
 #include "scenario/keys.h"
+#include "spec/kinds.h"
 
 namespace fraglab {
 namespace {

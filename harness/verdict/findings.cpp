@@ -12,9 +12,9 @@ namespace {
 // With what the replays of its round show. Its signature names only the faults that those needed.
 HuntFinding FindingOf(const Trial& first, const Tally& tally) {
   HuntFinding finding{.scenario = first.scenario,
-                  .variant = first.variant,
-                  .violation = *first.violation,
-                  .trial = first.id};
+                      .variant = first.variant,
+                      .violation = *first.violation,
+                      .trial = first.id};
   Violation named = *first.violation;
   for (const Trial* trial : tally.trials) {
     if (trial->round != first.round || trial->reproducer.empty()) {

@@ -1,5 +1,4 @@
-// One trial of each way to mount, to apply pressure and to fail. `make test-full` runs all
-// scenarios.
+// One trial of each way to mount, to apply pressure and to fail.
 
 #include "tests/e2e/guests.h"
 
