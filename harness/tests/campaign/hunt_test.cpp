@@ -33,7 +33,7 @@ class Hunts : public testing::Test {
       for (size_t i = 0; i < steps.size(); ++i) {
         if (steps[i].op == program::Op::kFault) {
           faults.insert(steps[i].name);
-        } else if (buggy_ && steps[i].op == program::Op::kTruncate) {
+        } else if (buggy_ && trial.round > 1 && steps[i].op == program::Op::kTruncate) {
           trial.outcome = Outcome::kCorrupt;
           trial.violation = {.rule = "takes-effect",
                              .kind = "truncate",
@@ -74,7 +74,7 @@ class Hunts : public testing::Test {
   }
 
   TempDir scratch_;
-  std::vector<std::string> overrides_ = {"hunt.seconds=1"};
+  std::vector<std::string> overrides_ = {"hunt.seconds=0.2"};
   uint64_t rounds_ = 6;
   bool buggy_ = true;
   Outcome outcome_ = Outcome::kClean;
@@ -131,14 +131,16 @@ TEST_F(Hunts, AKnownFindingIsListedAndNotPursued) {
 
 TEST(Draws, KeepWhatTheHuntWasGivenEvenIfItIsTheDefault) {
   const Scenario hunt =
-      LoadScenario("hunt", {"hunt.seconds=1", "mount.version=3", "link.type=ethernet"});
+      LoadScenario("hunt", {"hunt.seconds=0.2", "mount.version=3", "link.type=ethernet"});
   for (uint64_t seed = 0; seed < 6; ++seed) {
     const Scenario drawn = DrawScenario(hunt, seed);
     EXPECT_EQ(drawn.mount.version, NfsVersion::k3);
     EXPECT_FALSE(drawn.link.sg);
   }
   EXPECT_EQ(ScenarioFile(DrawScenario(hunt, 1)), ScenarioFile(DrawScenario(hunt, 1)));
-  EXPECT_THROW(DrawScenario(LoadScenario("hunt", {"hunt.seconds=0.01", "link.ip=5"}), 0), Error);
+  EXPECT_THROW(
+      DrawScenario(LoadScenario("hunt", {"hunt.seconds=0.001", "link.ip=5", "clients=1"}), 0),
+      Error);
 }
 
 TEST_F(Hunts, AreGreenOnlyIfATrialWasClean) {

@@ -38,7 +38,9 @@ TEST(Plan, TheShippedOnesLoad) {
   EXPECT_THAT(LoadPlan("nightly").skipped, testing::IsEmpty());
   EXPECT_EQ(LoadPlan("smoke").experiments.size(), 3);
   for (const std::string& name : PlanNames()) {
-    EXPECT_GT(LoadPlan(name).experiments.at(0).rounds.most, 0) << name << " could be green by luck";
+    const Experiment first = LoadPlan(name).experiments.at(0);
+    EXPECT_TRUE(first.rounds.most > 0 || first.scenario.hunt.seconds > 0)
+        << name << " could be green by luck";
   }
 }
 

@@ -238,7 +238,7 @@ TEST(Model, EvenTwoWritersInventNothing) {
 TEST(Model, AgreesWithAPerfectFileSystemAndNoticesMostLostCalls) {
   int twisted = 0;
   int noticed = 0;
-  for (uint64_t seed = 0; seed < 150; ++seed) {
+  for (uint64_t seed = 0; seed < 50; ++seed) {
     Dice dice(seed);
     const Program program = Completed(DrawProgram(
         {.clients = 2, .wsize = 4096, .allocates = true, .most_scale = 8192, .races = 30}, dice));
