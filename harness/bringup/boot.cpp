@@ -34,6 +34,9 @@ void Reboot(const TrialContext& trial, const Topology::Member& member) {
       trial.server().Run({"killall", "-HUP", "opensm"});
     }
     AwaitLink(guest, scenario.link);
+    // The server's IPoIB first has to give up its connection to the guest that was.
+    guest.Run({"sh", "-c", R"(until ping -c 1 -W 1 "$0"; do :; done)",
+               Address(scenario.link, Role::kServer, member.number)});
     MountNfs(guest, scenario, member.number);
   }
   if (WantsShares(scenario)) {

@@ -16,7 +16,7 @@ namespace {
 const std::string kFiller = kExportDir + "/.filler";
 const std::string kHog = "/run/hog";
 // With less, the OOM killer comes.
-constexpr uint64_t kLeastMemory = 12 << 20;
+constexpr uint64_t kLeastMemory = 24 << 20;
 
 uint64_t LeaveOf(const Fault& fault, uint64_t usual) {
   return fault.own["fault.leave"].empty() ? usual : ParseSize(fault.own["fault.leave"]);

@@ -85,17 +85,17 @@ const std::vector<Theme>& Themes() {
          const int delay = dice.OneOf({1, 5, 20});
          return fmt::format("{} delay_ms={} loss={}", guest, delay, dice.OneOf({0, 2, 10}));
        }},
-      // With so many dirty pages allowed, reclaim comes upon them.
+      // With so many dirty pages allowed, reclaim comes upon them. With more, the OOM killer does.
       {"reclaim",
        3,
-       {{"sysctl.client.vm.dirty_ratio", "90"},
-        {"sysctl.client.vm.dirty_background_ratio", "60"},
+       {{"sysctl.client.vm.dirty_ratio", "50"},
+        {"sysctl.client.vm.dirty_background_ratio", "40"},
         {"mount.wsize", "128K"},
         {"mount.rsize", "0"},
         {"clients", "1"}},
        4,
        [](Dice&, const std::string& client) { return client + " seconds=20"; },
-       20 << 20},
+       32 << 20},
   };
   return themes;
 }

@@ -27,7 +27,7 @@ TEST_F(Faults, EachFiresInAProgramAndStockKeepsTheRules) {
         "reclaim client2"}) {
     text += "[[case]]\nname = 'c" + std::to_string(++number) + "'\nworkload.program = '''\n" +
             "2a open 3 f w,creat\n2a write 3 0 64K\nfault " + fault + "\n2b open 3 f w\n";
-    for (int megabytes = 0; megabytes < (std::string_view(fault).starts_with("reclaim") ? 32 : 1);
+    for (int megabytes = 0; megabytes < (std::string_view(fault).starts_with("reclaim") ? 40 : 1);
          ++megabytes) {
       text += "2b write 3 " + std::to_string(megabytes) + "M 1M\n";
     }
