@@ -14,6 +14,7 @@ namespace fraglab {
 namespace {
 
 constexpr double kPatience = 20 * 60;
+constexpr int kTrials = 3;
 
 // Throws unless it came to a verdict.
 Run RunIn(const fs::path& out, std::vector<std::string> arguments) {
@@ -27,12 +28,20 @@ Run RunIn(const fs::path& out, std::vector<std::string> arguments) {
 
 // That it fails with the bug, and is clean as often without.
 bool TellsTheBug(const fs::path& scenario, const fs::path& bug, const fs::path& out) {
-  const Run run = RunIn(out, {"run", scenario, "--series", bug, "--trials", "3"});
-  const auto of_stock = [](const Trial& trial) { return trial.variant == "stock"; };
-  return std::ranges::none_of(
-             run.trials, [&](const Trial& trial) { return of_stock(trial) && trial.violation; }) &&
-         std::ranges::any_of(
-             run.trials, [&](const Trial& trial) { return !of_stock(trial) && trial.violation; });
+  fs::remove_all(out);  // or a run that cannot start would be judged by the last one's results
+  const Run run =
+      RunIn(out, {"run", scenario, "--series", bug, "--trials", std::to_string(kTrials)});
+  const auto clean_without = [](const Trial& trial) {
+    return trial.variant == "stock" && trial.outcome == Outcome::kClean;
+  };
+  const auto broken_with = [](const Trial& trial) {
+    return trial.variant != "stock" && trial.violation;
+  };
+  return std::ranges::count_if(run.trials, clean_without) >= kTrials &&
+         std::ranges::none_of(
+             run.trials,
+             [](const Trial& trial) { return trial.variant == "stock" && trial.violation; }) &&
+         std::ranges::any_of(run.trials, broken_with);
 }
 
 // What the hunt finds of stock's own becomes known, and it goes on.
