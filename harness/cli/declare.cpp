@@ -147,15 +147,19 @@ void AddShard(CLI::App& command, Session& session) {
       ->type_name("K/N");
 }
 
+void AddOneVariant(CLI::App& command, std::string& variant) {
+  command
+      .add_option("--variant", variant,
+                  "The variant to try (default: stock, or patched with --series)")
+      ->type_name("NAME");
+}
+
 void AddHuntOptions(CLI::App& command, HuntOptions& options) {
   AddGuestOptions(command, options.guests);
   for (const char* name : {"--baseline", "--against", "--case", "--share", "--package"}) {
     command.remove_option(command.get_option(name));
   }
-  command
-      .add_option("--variant", options.variant,
-                  "The variant to try (default: stock, or patched with --series)")
-      ->type_name("NAME");
+  AddOneVariant(command, options.variant);
   command
       .add_option("--budget", options.budget,
                   "Draw no trial after this time, not counting the build")
@@ -196,10 +200,7 @@ void AddBisectOptions(CLI::App& command, BisectOptions& options) {
   AddGuestOptions(command, options.guests);
   command.remove_option(command.get_option("--baseline"));
   command.remove_option(command.get_option("--against"));
-  command
-      .add_option("--variant", options.variant,
-                  "The variant to try (default: stock, or patched with --series)")
-      ->type_name("NAME");
+  AddOneVariant(command, options.variant);
   command
       .add_option("--bad", options.bad,
                   "An outcome that marks a commit bad (default: corrupt, stalled and failed)")

@@ -7,6 +7,7 @@
 
 #include "bringup/nfs.h"
 #include "kinds/faults.h"
+#include "kinds/workloads.h"
 #include "program/model.h"
 
 namespace fraglab {
@@ -71,7 +72,7 @@ program::History Player::Play(const program::Program& program) {
   const std::string last = std::exchange(directory_, fmt::format("/p{}", ++played_));
   trial_.server().Call(
       {{"op", "next-directory"}, {"path", kExportDir + directory_}, {"last", kExportDir + last}},
-      std::max(Guest::kUsualLimit, Seconds(trial_.scenario.workload.timeout)));
+      CheckLimit(trial_));
   record_ = std::make_shared<Record>();
   record_->history.terms = terms_;
 

@@ -8,6 +8,8 @@
 #include <optional>
 #include <utility>
 
+#include "program/files.h"
+
 namespace fraglab::program {
 namespace {
 
@@ -39,17 +41,6 @@ constexpr std::array<std::pair<Op, size_t>, 23> kWeights = {
 bool Changes(Op op) {
   return op == Op::kWrite || op == Op::kAppend || op == Op::kMapWrite || op == Op::kTruncate ||
          op == Op::kPunch || op == Op::kAllocate;
-}
-
-bool Fits(Op op, int flags) {
-  const int mode = flags & O_ACCMODE;
-  if (op == Op::kMapWrite || op == Op::kMsync) {
-    return mode == O_RDWR;
-  }
-  if (op == Op::kRead || op == Op::kMapRead || op == Op::kPageOut || op == Op::kCopy) {
-    return mode != O_WRONLY;
-  }
-  return !Changes(op) || (mode != O_RDONLY && (op != Op::kAppend || (flags & O_DIRECT) == 0));
 }
 
 class Author {
@@ -185,7 +176,7 @@ class Author {
   }
 
   static bool IsPlainCall(Op op, const Held& held) {
-    return op > Op::kClose && op < Op::kStat && op != Op::kCopy && Fits(op, held.open.flags);
+    return op > Op::kClose && op < Op::kStat && op != Op::kCopy && Permits(held.open.flags, op);
   }
 
   void Move(Op op) {
@@ -255,7 +246,7 @@ class Author {
     std::vector<Held> fit;
     for (const Held& held : held_) {
       // One that has lost its name is used too.
-      if (held.open.client == client_ && Fits(op, held.open.flags) &&
+      if (held.open.client == client_ && Permits(held.open.flags, op) &&
           process.value_or(held.open.process) == held.open.process &&
           (held.file == files_[file_] || (held.open.name == Name() && dice_.Percent(20)))) {
         fit.push_back(held);
@@ -277,7 +268,7 @@ class Author {
       }
       step.flags &= file ? ~O_EXCL : ~0;
       step.flags &= (step.flags & O_ACCMODE) == O_RDONLY ? ~O_TRUNC : ~0;
-    } while (!Fits(op, step.flags));
+    } while (!Permits(step.flags, op));
     if ((step.flags & O_ACCMODE) != O_RDONLY) {
       CloseOthers(/*readers=*/false);
     }

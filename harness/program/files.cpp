@@ -18,30 +18,6 @@ bool Writes(const Opening& opening) {
   return (opening.flags & O_ACCMODE) != O_RDONLY;
 }
 
-// Otherwise the call is the program's own mistake, and does nothing.
-bool Permits(const Opening& opening, Op op) {
-  const bool reads = (opening.flags & O_ACCMODE) != O_WRONLY;
-  switch (op) {
-    case Op::kRead:
-    case Op::kMapRead:
-    case Op::kPageOut:
-    case Op::kCopy:
-      return reads;
-    case Op::kMapWrite:
-    case Op::kMsync:
-      return reads && Writes(opening);
-    case Op::kAppend:
-      return Writes(opening) && (opening.flags & O_DIRECT) == 0;
-    case Op::kWrite:
-    case Op::kTruncate:
-    case Op::kPunch:
-    case Op::kAllocate:
-      return Writes(opening);
-    default:
-      return true;
-  }
-}
-
 class Tracker {
  public:
   Tracker(const History& history, Readers readers)
@@ -87,7 +63,7 @@ class Tracker {
     } else if (step.op == Op::kRename || step.op == Op::kUnlink) {
       Expect(call, names_.Remove(call, HostOf(step)));
     } else if (const size_t opening = Find(step, step.fd);
-               opening != kNever && Permits(files_.openings[opening], step.op)) {
+               opening != kNever && Permits(files_.openings[opening].flags, step.op)) {
       Use(call, opening);
     }
     if (step.op == Op::kCheck && file != kNever) {
@@ -336,6 +312,30 @@ class Tracker {
 };
 
 }  // namespace
+
+bool Permits(int flags, Op op) {
+  const bool reads = (flags & O_ACCMODE) != O_WRONLY;
+  const bool writes = (flags & O_ACCMODE) != O_RDONLY;
+  switch (op) {
+    case Op::kRead:
+    case Op::kMapRead:
+    case Op::kPageOut:
+    case Op::kCopy:
+      return reads;
+    case Op::kMapWrite:
+    case Op::kMsync:
+      return reads && writes;
+    case Op::kAppend:
+      return writes && (flags & O_DIRECT) == 0;
+    case Op::kWrite:
+    case Op::kTruncate:
+    case Op::kPunch:
+    case Op::kAllocate:
+      return writes;
+    default:
+      return true;
+  }
+}
 
 Files FilesOf(const History& history, Readers readers) {
   return Tracker(history, readers).Track();
