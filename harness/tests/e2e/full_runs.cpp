@@ -62,11 +62,14 @@ TEST_F(Full, TheWholeCatalogue) {
   EXPECT_THAT(Verdicts(), testing::Contains("fixed").Times(19));
 }
 
-TEST_F(Full, OnlyStockWarnsOfAnUnsentRead) {
-  EXPECT_NE(RunFraglab({DataDir() / "qemu/findings/unsent-read.toml", "--trials", "1"}), 0);
-  const json trials = Result()["trials"];
-  EXPECT_THAT(trials.at(0)["signature"], testing::HasSubstr("nfs_free_request")) << Printed();
-  EXPECT_EQ(trials.at(1)["outcome"], "clean");
+TEST_F(Full, OnlyStockWarnsOrOopses) {
+  for (const auto& [name, function] : {std::pair{"unsent-read.toml", "nfs_free_request"},
+                                       {"injector-oops.toml", "call_transmit"}}) {
+    EXPECT_NE(RunFraglab({DataDir() / "qemu/findings" / name, "--trials", "1"}), 0);
+    const json trials = Result()["trials"];
+    EXPECT_THAT(trials.at(0)["signature"], testing::HasSubstr(function)) << Printed();
+    EXPECT_EQ(trials.at(1)["outcome"], "clean");
+  }
 }
 
 TEST_F(Full, OnlyStockLosesTheRacesWithAMapping) {
