@@ -59,7 +59,7 @@ TEST_F(Full, TheWholeCatalogue) {
     }
   }
   EXPECT_EQ(RunFraglab(names), 0) << Printed();
-  EXPECT_THAT(Verdicts(), testing::Contains("fixed").Times(20));
+  EXPECT_THAT(Verdicts(), testing::Contains("fixed").Times(21));
 }
 
 TEST_F(Full, OnlyStockWarnsOrOopses) {
