@@ -109,10 +109,10 @@ stage(scan 1 integrity)
 stage(program 1 integrity)
 stage(evidence 1 util)
 stage(unpack 0 util PkgConfig::libarchive)
-stage(doctor 1 util)
+stage(doctor 1 util PkgConfig::tomlplusplus)
 # Every line of a log passes through these.
-set_source_files_properties(doctor/lines.cpp doctor/log.cpp doctor/stack.cpp PROPERTIES
-  COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(doctor/lines.cpp doctor/prefix.cpp doctor/messages.cpp doctor/log.cpp
+  doctor/stack.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
 stage(intake 0 doctor unpack)
 target_link_libraries(test-doctor intake)
 stage(result 1 integrity)
@@ -132,7 +132,7 @@ foreach(name hosttools campaign)
   target_compile_definitions(${name} PRIVATE FRAGLAB_VERSION="${PROJECT_VERSION}")
 endforeach()
 
-# The pages' templates and style, and the man page, are compiled in, as raw strings.
+# The pages' templates and style, the man page and doctor's rules are compiled in, as raw strings.
 foreach(path report/files.html.mustache report/index.html.mustache report/report.html.mustache
     report/page.css cli/fraglab.1.roff)
   cmake_path(GET path FILENAME name)
@@ -140,7 +140,16 @@ foreach(path report/files.html.mustache report/index.html.mustache report/report
   file(CONFIGURE OUTPUT embedded/${name}.inc CONTENT "R\"page(@page@)page\"" @ONLY)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
 endforeach()
-target_include_directories(report PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+file(GLOB paths CONFIGURE_DEPENDS doctor/rules/*.toml)
+foreach(path ${paths})
+  file(READ ${path} page)
+  string(APPEND rules "R\"page(${page})page\",\n")
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+endforeach()
+file(CONFIGURE OUTPUT embedded/rules.inc CONTENT "@rules@" @ONLY)
+foreach(name doctor report)
+  target_include_directories(${name} PRIVATE ${PROJECT_BINARY_DIR}/embedded)
+endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS agent/*.cpp)
 add_executable(fraglab-agent ${sources})

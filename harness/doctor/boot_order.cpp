@@ -8,31 +8,27 @@ namespace {
 // A mount that failed longer before a link came up has nothing to do with it.
 constexpr double kLongestBoot = 600;
 
-std::optional<double> Gap(const Stamp& from, const Stamp& to) {
-  if (from.uptime && to.uptime) {
-    return *to.uptime - *from.uptime;
-  }
-  if (from.clock && to.clock) {
-    return *to.clock - *from.clock + (*to.clock < *from.clock ? 86400 : 0);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
+std::vector<std::string> BootOrder::Phrases() {
+  return {"notready", "mesready", "edcarrie", "nkconnec", "mount.nf",
+          "mounting", "ttoNFSse", "edtomoun"};
+}
+
 // The kernel's own words, which newer ones no longer print, and networkd's and NetworkManager's.
-bool BootOrder::Take(const Message& message, const std::string& squeezed) {
+bool BootOrder::Take(const Message& message) {
   static const RE2 link(
       R"((?:^|[:(\]])((?:\w+_)?ib[\w.]{0,13})\)?:(?:linkis(not)ready|linkbecomesready|Gainedcarrier|carrier:linkconnected))");
   static const RE2 mount(
       R"(mount\.nfs4?(?:\[\d+\])?:|mounting\S+:/\S*failed|MountingNFSfile|mounttoNFSserver)");
   static const RE2 failed("(?i)unreachable|noroute|timedout|refused");
+  const std::string squeezed = Squeezed(message.text);
   std::string name;
   if (std::string negation; PartialMatch(squeezed, link, &name, &negation)) {
-    if (negation.empty() && mount_ && !found_) {
+    if (negation.empty() && mount_) {
       const std::optional<double> gap = Gap(mount_->second, message.When());
       if (gap.value_or(0) >= 0 && gap.value_or(0) <= kLongestBoot) {
-        found_ = {mount_->first, name, gap};
+        Note({mount_->first, name, gap});
       }
     }
     if (negation.empty()) {
@@ -61,8 +57,17 @@ void BootOrder::Restart() {
 }
 
 void BootOrder::Finish() {
-  if (mount_ && mount_failed_ && !waiting_link_.empty() && !found_) {
-    found_ = {mount_->first, waiting_link_};
+  if (mount_ && mount_failed_ && !waiting_link_.empty()) {
+    Note({mount_->first, waiting_link_});
+  }
+}
+
+void BootOrder::Note(EarlyMount mount) {
+  if (!found_) {
+    found_ = std::move(mount);
+  }
+  if (!host_.empty()) {
+    found_->hosts.insert(host_);
   }
 }
 

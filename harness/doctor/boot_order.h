@@ -1,7 +1,7 @@
 // Finds, in a log, an NFS mount that was tried before its link was ready.
 #pragma once
 
-#include "doctor/lines.h"
+#include "doctor/messages.h"
 
 namespace fraglab::doctor {
 
@@ -9,20 +9,27 @@ struct EarlyMount {
   std::string line;
   std::string link;
   std::optional<double> seconds;  // before the link was ready, if the log tells
+  std::set<std::string, std::less<>> hosts;  // with such a mount
 };
 
 class BootOrder {
  public:
   // Sets `found` to the first.
-  explicit BootOrder(std::optional<EarlyMount>& found) : found_(found) {}
+  BootOrder(std::string host, std::optional<EarlyMount>& found) : host_(std::move(host)), found_(found) {}
+
+  // Each message that it takes has one of these, but for its spaces.
+  static std::vector<std::string> Phrases();
 
   // Returns whether the message was about a link or a mount.
-  bool Take(const Message& message, const std::string& squeezed);
+  bool Take(const Message& message);
   // The host has booted again.
   void Restart();
   void Finish();
 
  private:
+  void Note(EarlyMount mount);
+
+  std::string host_;
   std::optional<EarlyMount>& found_;
   std::string waiting_link_;
   std::string ready_link_;

@@ -76,32 +76,10 @@ void CheckExposure(const Host& host, Findings& found) {
   }
 }
 
-void CheckMemory(const Host& host, Findings& found) {
-  int order = kCostlyOrder + 1;
-  bool needed = !host.known.contains(Topic::kLinks) && host.page_size == Host().page_size;
-  for (const Exposure& exposure : Exposures(host)) {
-    if (exposure.result != "safe") {
-      order = std::max(order, exposure.order);
-      needed = true;
-    }
-  }
-  if (FreeBlocks(host, order) == 0) {
-    found.push_back(
-        {"memory-fragmented", needed ? Severity::kWarning : Severity::kInfo,
-         fmt::format("no block of order {} is free", order),
-         fmt::format("free blocks by order: {}; {} free in all", fmt::join(host.free_blocks, " "),
-                     FormatSize(FreeBlocks(host, 0) * host.page_size)),
-         "Sends that need one fail now, unless compaction can make one. Compacting helps only "
-         "for a while; a lower MTU or the fix series lasts.",
-         "sysctl vm.compact_memory=1"});
-  }
-}
-
 }  // namespace
 
 std::vector<Check> ExposureChecks() {
-  return {{"exposure to fragmented memory", {Topic::kLinks}, CheckExposure},
-          {"free blocks", {Topic::kMemory}, CheckMemory}};
+  return {{"exposure to fragmented memory", {Topic::kLinks}, CheckExposure}};
 }
 
 }  // namespace fraglab::doctor

@@ -72,7 +72,8 @@ void EncodeHost(const Host& host, const std::function<void(const char* list, Jso
                      {"title", finding.title},
                      {"evidence", finding.evidence},
                      {"advice", finding.advice},
-                     {"command", finding.command}});
+                     {"command", finding.command},
+ {"hosts", finding.hosts}});
   }
   const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
   for (const AllocationFailure& failure : host.log.failures) {
@@ -81,7 +82,11 @@ void EncodeHost(const Host& host, const std::function<void(const char* list, Jso
                                 {"path", Name(failure.path)},
                                 {"flags", text(failure.flags)},
                                 {"caller", text(failure.caller)},
-                                {"in_interrupt", failure.in_interrupt}});
+                                {"in_interrupt", failure.in_interrupt},
+ {"logged_by", text(failure.host)}});
+  }
+  for (const auto& [line, count, hosts] : diagnosis.unknown) {
+    add("unknown_messages", {{"line", line}, {"count", count}, {"hosts", hosts}});
   }
   for (const Exposure& exposure : Exposures(host)) {
     add("exposures", Encode(exposure));
@@ -94,11 +99,11 @@ void EncodeHost(const Host& host, const std::function<void(const char* list, Jso
 }  // namespace
 
 Diagnosis Diagnose(const Host& host) {
-  Diagnosis diagnosis;
+  Diagnosis diagnosis{.unknown = UnknownLines(host.log)};
   for (const std::string& reason : host.unread) {
     diagnosis.unchecked.push_back({"input", reason});
   }
-  for (const auto table : {FabricChecks, ExposureChecks, LogChecks, NfsChecks, NetworkChecks}) {
+  for (const auto table : {FabricChecks, ExposureChecks, MemoryChecks, LogChecks, NfsChecks, NetworkChecks}) {
     RunChecks(host, table(), diagnosis);
   }
   std::ranges::stable_sort(diagnosis.findings, {}, &Finding::severity);
@@ -119,7 +124,7 @@ ExitCode ExitCodeOf(const Host& host, const Diagnosis& diagnosis) {
 
 std::string ToJson(std::span<const Host> hosts) {
   Json json;
-  for (const char* list : {"findings", "allocation_failures", "exposures", "unchecked"}) {
+  for (const char* list : {"findings", "allocation_failures", "unknown_messages", "exposures", "unchecked"}) {
     json[list] = Json::array();
   }
   uint64_t total = 0;
@@ -130,9 +135,7 @@ std::string ToJson(std::span<const Host> hosts) {
       }
       json[list].push_back(std::move(item));
     });
-    for (const Sighting& sighting : host.log.by_path) {
-      total += sighting.count;
-    }
+    total += host.log.FailureCount();
   }
   json["allocation_failure_count"] = total;
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

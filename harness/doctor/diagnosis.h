@@ -14,6 +14,7 @@ struct Unchecked {
 
 struct Diagnosis {
   Findings findings;  // the gravest first
+  std::vector<UnknownLine> unknown;
   std::vector<Unchecked> unchecked;
 };
 

@@ -1,49 +1,57 @@
 #include "doctor/excerpt.h"
 
+#include "doctor/subsystems.h"
 #include "util/regex.h"
 
 namespace fraglab::doctor {
 namespace {
 
-// A line with no prefix would be read as the rest of the one before it.
-std::string LogLine(const std::string& prefix, const std::string& text) {
-  return (prefix.empty() ? "<4>" : prefix + " ") + text + "\n";
+constexpr size_t kLongestReport = 32 << 10;
+
+// A line with no stamp would be read as the rest of the one before it.
+void AddLine(const Message& message, std::string_view text, std::string& lines) {
+  const bool stamped = message.parts.uptime.size + message.parts.clock.size > 0;
+  lines.append(message.prefix).append(message.prefix.empty() ? "" : " ");
+  lines.append(stamped ? "" : "<4>").append(text).append("\n");
 }
 
 }  // namespace
 
 // Any program may quote a phrase that counts, amid a command line with a password.
-void Excerpt::AddEvent(Event kind, const Message& message) {
+void Excerpt::AddEvent(const Message& message, size_t size, std::string_view phrase,
+                       std::string& lines) {
   static const RE2 speaker(
-      R"(^ *\S+ (?:\S*/)?(?:mount(?:\.nfs4?)?|automount|netfs|systemd(?:-networkd)?|NetworkManager)"
-      R"(|fraglab)(?:\[\d+\])?: )");
-  static const RE2 phrase(
-      R"((RNR_RETRY_EXC\w*|RNR retry counter exceeded|mount\.nfs4?: [A-Za-z ]{1,40}))");
-  std::string text = message.text.substr(0, message.first_line);
-  if (!message.FromAProgram() || PartialMatch(text, speaker) ||
-      PartialMatch(message.text.substr(0, message.first_line), phrase, &text)) {
-    Keep(kind, LogLine(message.prefix, text));
+      R"(^(?:\S*/)?(?:mount|automount|netfs|systemd(?:-networkd)?|NetworkManager|fraglab))"
+      R"((?:\[\d+\])?: )");
+  static const RE2 mount(R"((mount\.nfs4?: [A-Za-z ]{1,40}))");
+  const std::string_view text = std::string_view(message.text).substr(0, size);
+  if (!message.parts.program || PartialMatch(text, speaker) || IsOfASubsystem(text, true)) {
+    AddLine(message, text, lines);
+  } else if (std::string part(phrase); PartialMatch(text, mount, &part) || !part.empty()) {
+    AddLine(message, part, lines);
   }
 }
 
 // Reports are the kernel's, but one of its lines may have been taken for the rest of a program's.
-void Excerpt::AddToReport(const Message& message) {
-  const size_t own = message.FromAProgram() ? std::min(message.first_line, message.text.size()) : 0;
-  if (report_.size() <= kMostBytesOfAKind && own < message.text.size()) {
-    report_ += LogLine(own > 0 ? "" : message.prefix, message.text.substr(own));
+void Excerpt::AddToReport(const Message& message, std::string& lines) {
+  const size_t own = message.parts.program ? message.EndOfLine(0) : 0;
+  if (lines.size() <= kLongestReport && own < message.text.size()) {
+    AddLine(message, std::string_view(message.text).substr(own), lines);
   }
 }
 
-void Excerpt::KeepReport(size_t kind) {
-  Keep(kind, report_ + LogLine("", "---[ end of excerpt ]---"));
+void Excerpt::AddRepeats(const Message& message, uint64_t times, std::string& lines) {
+  if (times > 1 && !lines.empty()) {
+    AddLine(message, "last message repeated " + std::to_string(times - 1) + " times", lines);
+  }
 }
 
-void Excerpt::Keep(size_t kind, const std::string& lines) {
-  if (bytes_.at(kind) + lines.size() > kMostBytesOfAKind) {
+void Excerpt::Keep(const std::string& kind, const std::string& lines) {
+  if (bytes_[kind] + lines.size() > kMostBytesOfAKind) {
     whole_ = false;
     return;
   }
-  bytes_.at(kind) += lines.size();
+  bytes_[kind] += lines.size();
   text_ += lines;
 }
 

@@ -1,35 +1,32 @@
 // The lines of a log that gave its facts. Read as a log, they give the same facts again.
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include <map>
 #include <string>
 
-#include "doctor/lines.h"
+#include "doctor/messages.h"
 
 namespace fraglab::doctor {
 
 class Excerpt {
  public:
-  // A storm of one kind must not push out another. Reports' kinds are those of Path.
-  enum Event : uint8_t { kTimeout = 4, kJoin, kUnderlay, kRnr, kBoot, kKinds };
   static constexpr size_t kMostBytesOfAKind = 2 << 20;
 
-  void AddEvent(Event kind, const Message& message);
-  // A report's lines are held back until it is known whether it is one of an allocation.
-  void AddToReport(const Message& message);
-  void KeepReport(size_t kind);
-  void DropReport() { report_.clear(); }
+  // Adds the message's first `size` letters as a line. `phrase` is the part that counted.
+  static void AddEvent(const Message& message, size_t size, std::string_view phrase,
+                       std::string& lines);
+  static void AddToReport(const Message& message, std::string& lines);
+  // For the message that was added last.
+  static void AddRepeats(const Message& message, uint64_t times, std::string& lines);
 
+  // A storm of one kind must not push out another.
+  void Keep(const std::string& kind, const std::string& lines);
   const std::string& text() const { return text_; }
   bool whole() const { return whole_; }
 
  private:
-  void Keep(size_t kind, const std::string& lines);
-
   std::string text_;
-  std::string report_;
-  std::array<size_t, kKinds> bytes_ = {};
+  std::map<std::string, size_t> bytes_;
   bool whole_ = true;
 };
 

@@ -130,10 +130,22 @@ std::vector<Exposure> Exposures(const Host& host) {
   return exposures;
 }
 
+std::vector<Zone> SkbZones(const Host& host) {
+  std::vector<Zone> all;
+  for (const auto& [place, zone] : host.zones) {
+    all.emplace_back(zone).page_size = host.page_size;
+  }
+  // On some machines all memory is in the DMA zone.
+  if (std::ranges::any_of(all, &Zone::ServesSkbs)) {
+    std::erase_if(all, std::not_fn(&Zone::ServesSkbs));
+  }
+  return all;
+}
+
 uint64_t FreeBlocks(const Host& host, int order) {
   uint64_t blocks = 0;
-  for (size_t larger = order; larger < host.free_blocks.size(); ++larger) {
-    blocks += host.free_blocks[larger] << (larger - order);
+  for (const Zone& zone : SkbZones(host)) {
+    blocks += zone.Free(order);
   }
   return blocks;
 }

@@ -5,9 +5,6 @@
 
 namespace fraglab::doctor {
 
-// The allocator works hard for blocks up to this order, and gives up on larger ones.
-inline constexpr int kCostlyOrder = 3;
-
 struct Exposure {
   std::string role;  // client or server
   std::string transport;
@@ -28,7 +25,8 @@ struct Exposure {
 // One for each mount, and for each transport that nfsd serves on each link. It points into `host`.
 std::vector<Exposure> Exposures(const Host& host);
 
-// Those of the order, with larger ones split.
+std::vector<Zone> SkbZones(const Host& host);
+// Those of the order in all such zones, with larger ones split.
 uint64_t FreeBlocks(const Host& host, int order);
 // Whether it is up and carries more than a block of kCostlyOrder holds.
 bool HasLargeMtu(const Host& host, const NetLink& link);

@@ -62,6 +62,14 @@ void Host::AddExport(Share share) {
   }
 }
 
+void Host::AddZone(const Zone& zone) {
+  known.insert(Topic::kMemory);
+  Zone& had = zones.try_emplace({zone.node, zone.name}, zone).first->second;
+  if (zone.Free(kCostlyOrder + 1) < had.Free(kCostlyOrder + 1)) {
+    had = zone;
+  }
+}
+
 void Host::NotePageSize(int64_t bytes) {
   if (bytes == 16 << 10 || bytes == 64 << 10) {
     page_size = static_cast<int>(bytes);

@@ -4,7 +4,8 @@
 #include <map>
 #include <set>
 
-#include "doctor/log.h"
+#include "doctor/log_facts.h"
+#include "doctor/zones.h"
 
 namespace fraglab::doctor {
 
@@ -106,7 +107,7 @@ struct Host {
   std::map<std::string, size_t> mount_places;   // in `mounts`, by target
   std::map<std::string, size_t> export_places;  // in `exports`, by what a check reads
   std::set<std::string> served;                 // the transports on which nfsd listens
-  std::vector<uint64_t> free_blocks;
+  std::map<std::pair<int, std::string>, Zone> zones;  // by node and name
   int cpus = 0;
   int page_size = 4096;  // unless the input shows a larger one
   std::map<std::string, std::string> sysctls;
@@ -121,6 +122,8 @@ struct Host {
   // Past kMostShares, these note that the rest was not read.
   void AddMount(Share mount);
   void AddExport(Share share);
+  // Of two samples of a zone, the worse holds.
+  void AddZone(const Zone& zone);
   // Passes over what is no size of a page.
   void NotePageSize(int64_t bytes);
   void Add(const std::string& counter, int64_t amount);

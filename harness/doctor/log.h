@@ -1,75 +1,46 @@
-// What a kernel or system log says about allocations, NFS and the link.
+// Reads a kernel or system log, of one host or of many.
 #pragma once
 
-#include <array>
-#include <cstdint>
-#include <vector>
-
-#include "doctor/boot_order.h"
-#include "doctor/excerpt.h"
-#include "doctor/lines.h"
-#include "doctor/stack.h"
+#include "doctor/chronology.h"
+#include "doctor/reports.h"
 
 namespace fraglab::doctor {
 
-struct AllocationFailure {
-  std::optional<int> order;  // unknown for a trace without its header
-  std::string comm;          // under an interrupt, a bystander
-  std::string flags;         // their names, or else the mode in hex
-  Path path = Path::kUnknown;
-  std::string caller;
-  bool in_interrupt = false;
-
-  auto operator<=>(const AllocationFailure&) const = default;
-};
-
-// The first of its kind, and how many there were.
-struct Sighting {
-  uint64_t count = 0;
-  std::string first;
-};
-
-struct LogFacts {
-  static constexpr size_t kMostListed = 10000;
-
-  std::vector<AllocationFailure> failures;  // the first kMostListed
-  std::array<Sighting, 4> by_path;          // of all
-  Sighting nfs_timeouts;
-  Sighting join_failures;
-  Sighting small_underlay;
-  Sighting rnr_exceeded;
-  std::optional<EarlyMount> early_mount;
-  Excerpt excerpt;
-};
-
-// Adds one log to `facts`, in constant memory.
+// Adds one log to `facts`, in memory that does not grow with its length.
 class LogReader {
  public:
-  explicit LogReader(LogFacts& facts);
+  explicit LogReader(LogFacts& facts, bool excerpting = true);
 
   void Feed(std::string_view bytes) { messages_.Feed(bytes); }
   // Returns whether it was a log at all.
   bool Finish();
 
  private:
-  void Take(const Message& message);
-  bool TakeHeader(const Message& message, const std::string& squeezed);
-  void TakeEvent(const Message& message, const std::string& squeezed);
-  void TakeTraceLine(const Message& message, bool is_header);
-  void EndTrace();
+  // All that spans the lines of one host.
+  struct Speaker {
+    std::string name;
+    BootOrder boot;
+    std::vector<std::pair<std::string, ReportReader>> reports;  // by caller, the latest first
+    // By the message that would end them.
+    std::map<std::string, std::map<Sighting*, Stamp>> outages;
+    Message last;  // which syslog may say is repeated
+  };
 
-  LogFacts& facts_;
+  Speaker& SpeakerOf(const Message& message);
+  ReportReader& ReportsOf(Speaker& speaker, std::string_view caller);
+  void Take(const Message& message, uint64_t times);
+  bool TakeRepeat(const Message& message, Speaker& speaker);
+  const Rule* TakeEvent(const Message& message, uint64_t times, Speaker& speaker);
+  static void FollowOutage(const std::string& subject, Sighting* begun, const Stamp& now, Speaker& speaker);
+  void TakeUnknown(const Message& message, uint64_t times, const Speaker& speaker);
+  void Keep(const std::string& kind, const Message& message, uint64_t times, size_t begin, size_t end);
+  static void Restart(Speaker& speaker);
+
+  Notebook notebook_;
+  Chronology chronology_;
   MessageReader messages_;
-  bool recognised_ = false;
-
-  // The report that is being read.
-  std::optional<AllocationFailure> header_;
-  bool foreign_ = false;  // it is of something else, such as a hung task
-  std::string comm_;
-  Stack stack_;
-  int quiet_ = 0;  // lines since the last one of it
-
-  BootOrder boot_;
+  std::map<std::string, Speaker, std::less<>> speakers_;
+  Speaker* latest_ = nullptr;
 };
 
 }  // namespace fraglab::doctor

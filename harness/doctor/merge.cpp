@@ -3,14 +3,10 @@
 #include <algorithm>
 #include <tuple>
 
-#include "doctor/exposure.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
 namespace {
-
-constexpr std::array kSightings = {&LogFacts::nfs_timeouts, &LogFacts::join_failures,
-                                   &LogFacts::rnr_exceeded, &LogFacts::small_underlay};
 
 // A value that is not known is its type's default.
 template <typename T>
@@ -152,52 +148,12 @@ void Merge(const Host& from, Host& into) {
   for (const auto& [name, count] : from.counters) {
     into.counters[name] = std::max(into.Count(name), count);
   }
-  if (into.free_blocks.empty() ||
-      (!from.free_blocks.empty() &&
-       FreeBlocks(from, kCostlyOrder + 1) < FreeBlocks(into, kCostlyOrder + 1))) {
-    into.free_blocks = from.free_blocks;
+  for (const auto& [place, zone] : from.zones) {
+    into.AddZone(zone);
   }
   Fill(from.cpus, into.cpus);
   into.NotePageSize(from.page_size);
   Fill(from.interval, into.interval);
-}
-
-void AppendLog(const LogFacts& later, LogFacts& into) {
-  const auto add = [](const Sighting& from, Sighting& sum) {
-    sum = {sum.count + from.count, sum.count > 0 ? sum.first : from.first};
-  };
-  for (size_t path = 0; path < into.by_path.size(); ++path) {
-    add(later.by_path.at(path), into.by_path.at(path));
-  }
-  for (const auto kind : kSightings) {
-    add(later.*kind, into.*kind);
-  }
-  Extend(later.failures, into.failures);
-  into.failures.resize(std::min(into.failures.size(), LogFacts::kMostListed));
-  into.early_mount = into.early_mount ? into.early_mount : later.early_mount;
-}
-
-void OverlayLog(const LogFacts& other, LogFacts& into) {
-  std::multiset<AllocationFailure> known(into.failures.begin(), into.failures.end());
-  LogFacts news{.early_mount = other.early_mount};
-  for (const AllocationFailure& failure : other.failures) {
-    if (const auto same = known.find(failure); same != known.end()) {
-      known.erase(same);
-    } else {
-      news.failures.push_back(failure);
-      ++news.by_path.at(static_cast<size_t>(failure.path)).count;
-    }
-  }
-  const auto add_surplus = [](const Sighting& seen, const Sighting& had, Sighting& fresh) {
-    fresh = {std::max(fresh.count, seen.count - std::min(seen.count, had.count)), seen.first};
-  };
-  for (size_t path = 0; path < into.by_path.size(); ++path) {
-    add_surplus(other.by_path.at(path), into.by_path.at(path), news.by_path.at(path));
-  }
-  for (const auto kind : kSightings) {
-    add_surplus(other.*kind, into.*kind, news.*kind);
-  }
-  AppendLog(news, into);
 }
 
 }  // namespace fraglab::doctor

@@ -10,9 +10,4 @@ bool Contradict(const Host& one, const Host& other);
 // Of two samples of a counter or of the free lists, the worse holds.
 void Merge(const Host& from, Host& into);
 
-// For logs that follow each other.
-void AppendLog(const LogFacts& later, LogFacts& into);
-// For logs that may tell of the same events, as dmesg and syslog do.
-void OverlayLog(const LogFacts& other, LogFacts& into);
-
 }  // namespace fraglab::doctor

@@ -10,6 +10,7 @@
 
 #include <climits>
 
+#include "doctor/log.h"
 #include "doctor/snapshot.h"
 #include "doctor/tables.h"
 

@@ -11,7 +11,7 @@ namespace {
 constexpr size_t kNone = std::string_view::npos;
 constexpr size_t kMostRemembered = 4096;
 
-enum class Role { kPrinter, kOom, kAllocator, kSend, kReceive, kLookAlike, kOther };
+enum class Role { kPrinter, kOom, kWait, kAllocator, kSend, kReceive, kLookAlike, kOther };
 
 bool HasAny(std::string_view name, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts,
@@ -25,6 +25,10 @@ Role FindRole(std::string_view name) {
   }
   if (HasAny(name, {"dump_header", "out_of_memory", "oom_kill"})) {
     return Role::kOom;
+  }
+  if (name.starts_with("__switch_to") || name.starts_with("__schedule") || name == "schedule" ||
+      HasAny(name, {"schedule_timeout", "io_schedule", "wait_bit", "wait_on_", "bit_wait"})) {
+    return Role::kWait;
   }
   // Setting up a connection, a device or a disk's queue is no packet, nor is a local socket's
   // message. Beyond Arm's entries for interrupts stands a bystander.
@@ -77,6 +81,18 @@ size_t SymbolStart(std::string_view text, size_t end) {
   return end;
 }
 
+// "name+0x1/0x2 [nfs]", or before 2.6.27 ":nfs:name+0x1/0x2".
+std::string_view ModuleOf(std::string_view before, std::string_view after) {
+  if (before.ends_with(':')) {
+    const size_t start = SymbolStart(before, before.size() - 1);
+    return start > 0 && before[start - 1] == ':' ? before.substr(start, before.size() - 1 - start)
+                                                 : "";
+  }
+  const size_t bracket = after.substr(0, 24).find('[');
+  after = bracket == kNone ? "" : after.substr(bracket + 1, 64);
+  return after.starts_with('<') ? "" : after.substr(0, after.find_first_of("] "));
+}
+
 }  // namespace
 
 std::string_view Name(Path path) {
@@ -84,7 +100,15 @@ std::string_view Name(Path path) {
   return kNames.at(static_cast<size_t>(path));
 }
 
-void Stack::Walk::Add(std::string_view function) {
+void Stack::Walk::Add(std::string_view function, std::string_view module) {
+  if (listed < kMostFrames) {
+    ++listed;
+    frames.append(function);
+    if (!module.empty()) {
+      frames.append("[").append(module).append("]");
+    }
+    frames.push_back(' ');
+  }
   // Any kind of socket calls this, so the next frame can still overrule it.
   if (path && (!std::exchange(by_socket, false) || RoleOf(function) != Role::kLookAlike)) {
     return;
@@ -95,6 +119,7 @@ void Stack::Walk::Add(std::string_view function) {
     return;
   }
   in_allocator = begun ? in_allocator : role == Role::kAllocator;
+  waits = begun ? waits : role == Role::kWait;
   begun = true;
   oom = oom || role == Role::kOom;
   if (role == Role::kSend || role == Role::kReceive || role == Role::kLookAlike) {
@@ -107,18 +132,19 @@ void Stack::Walk::Add(std::string_view function) {
   }
 }
 
-void Stack::AddFrame(std::string_view before, std::string_view function) {
+void Stack::AddFrame(std::string_view before, std::string_view function, std::string_view after) {
   ++frames_;
-  if (past_interrupt_ || (sure_.path && !sure_.by_socket)) {
+  if (past_interrupt_) {
     return;
   }
   function = function.substr(0, function.find('.', 1));
   function.remove_suffix(function.ends_with("_noprof") ? 7 : 0);
+  const std::string_view module = ModuleOf(before, after);
   if (!before.ends_with("? ") && !before.ends_with('?')) {
-    sure_.Add(function);
+    sure_.Add(function, module);
   }
   if (!sure_.begun) {
-    all_.Add(function);
+    all_.Add(function, module);
   }
 }
 
@@ -136,7 +162,9 @@ bool Stack::AddLine(std::string_view text) {
   if (const size_t from = text.find(") from");
       from != kNone && text.substr(0, from).find('+') == kNone) {
     const size_t start = SymbolStart(text, from);
-    AddFrame("", text.substr(start, from - start));
+    if (start > 0 && text[start - 1] == '(') {
+      AddFrame("", text.substr(start, from - start), "");
+    }
   }
   for (size_t plus = text.find('+'); plus != kNone; plus = text.find('+', plus + 1)) {
     const size_t start = SymbolStart(text, plus);
@@ -145,7 +173,7 @@ bool Stack::AddLine(std::string_view text) {
     if (start < plus && (text.substr(plus).starts_with("+0x") || lead.find('{') != kNone) &&
         (lead.empty() || !HasAny(lead, {"RIP:", "EIP", "pc :", "lr :"}))) {
       note_interrupt(lead);
-      AddFrame(lead, text.substr(start, plus - start));
+      AddFrame(lead, text.substr(start, plus - start), text.substr(plus));
       done = plus;
     }
   }

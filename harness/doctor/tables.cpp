@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "doctor/prefix.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {

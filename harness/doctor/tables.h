@@ -2,6 +2,7 @@
 #pragma once
 
 #include "doctor/host.h"
+#include "doctor/lines.h"
 
 namespace fraglab::doctor {
 

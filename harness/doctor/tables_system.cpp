@@ -6,26 +6,19 @@
 namespace fraglab::doctor {
 namespace {
 
-// An skb cannot come from HighMem or Movable, nor count on the 16 MiB of the DMA zone.
 bool ReadBuddyinfo(const Text& text, Host& host) {
-  static const RE2 zone(R"(Node +\d+, +zone +\w+(?: +\d+){9,20})");
-  std::array<std::vector<uint64_t>, 2> blocks;
+  static const RE2 row(R"(Node +(\d{1,4}), +zone +(\w{1,8})(?: +\d{1,12}){9,20})");
+  bool any = false;
   for (const Line& line : text) {
-    if (line.words[0] == "Node" && line.words.size() > 9 && FullMatch(line.text, zone)) {
-      std::vector<uint64_t>& sums =
-          blocks.at(line.words[3] == "Normal" || line.words[3] == "DMA32" ? 0 : 1);
-      sums.resize(std::max(sums.size(), line.words.size() - 4));
-      for (size_t order = 0; order + 4 < line.words.size(); ++order) {
-        sums[order] += Number(line.words[order + 4]);
+    if (Zone zone; line.words[0] == "Node" && FullMatch(line.text, row, &zone.node, &zone.name)) {
+      for (size_t column = 4; column < line.words.size(); ++column) {
+        zone.blocks.push_back(Number(line.words[column]));
       }
+      host.AddZone(zone);
+      any = true;
     }
   }
-  if (blocks[0].empty() && blocks[1].empty()) {
-    return false;
-  }
-  host.free_blocks = blocks.at(blocks[0].empty() ? 1 : 0);
-  host.known.insert(Topic::kMemory);
-  return true;
+  return any;
 }
 
 // /proc/net/snmp and netstat, snmp6, and what nstat prints. A pair that is cut off gives what it

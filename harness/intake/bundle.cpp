@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "doctor/log.h"
 #include "doctor/tables.h"
 #include "util/interrupt.h"
 #include "util/regex.h"

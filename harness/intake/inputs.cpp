@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "doctor/log.h"
 #include "doctor/tables.h"
 #include "intake/bundle.h"
 #include "util/text.h"
@@ -32,7 +33,7 @@ Host ReadLooseFile(const ByteSource& next, const std::string& name) {
   Host host;
   bool any = false;
   bool had_tables = false;
-  LogReader log(host.log);
+  LogReader log(host.log, /*excerpting=*/false);
   TableSplitter tables([&](const Text& text) { had_tables |= ReadTables(text, host); });
   for (std::string_view bytes = next(); !bytes.empty(); bytes = next()) {
     any = true;
@@ -41,7 +42,6 @@ Host ReadLooseFile(const ByteSource& next, const std::string& name) {
   }
   tables.Finish();
   const bool was_log = log.Finish();
-  host.log.excerpt = {};
   if (was_log) {
     host.known.insert(Topic::kLog);
   }

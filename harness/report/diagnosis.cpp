@@ -1,6 +1,7 @@
 #include "report/diagnosis.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -22,6 +23,14 @@ Table ExposureTable(const doctor::Host& host) {
   return table;
 }
 
+std::string OnHosts(const std::vector<std::string>& names, const doctor::Host& host) {
+  constexpr size_t kMostNamed = 40;
+  return PrintableMessage(fmt::format(
+      "by {} of {} hosts: {}{}", names.size(), host.log.hosts.size(),
+      fmt::join(std::span(names).first(std::min(names.size(), kMostNamed)), ", "),
+      names.size() > kMostNamed ? ", and more that --json names" : ""));
+}
+
 }  // namespace
 
 std::string DiagnosisText(const doctor::Host& host, const doctor::Diagnosis& diagnosis) {
@@ -30,8 +39,16 @@ std::string DiagnosisText(const doctor::Host& host, const doctor::Diagnosis& dia
     // A command stays on one line, so that it can be pasted.
     out +=
         fmt::format("{}: {} [{}]\n{}{}    $ {}\n\n", Name(finding.severity), OneLine(finding.title),
-                    finding.id, Indented("Seen: " + finding.evidence, 2, kColumns),
+                    finding.id, (finding.hosts.empty() ? "" : Indented("Logged " + OnHosts(finding.hosts, host), 2, kColumns)) + Indented("Seen: " + finding.evidence, 2, kColumns),
                     Indented(finding.advice, 2, kColumns), PrintableMessage(finding.command));
+  }
+  if (!diagnosis.unknown.empty()) {
+    out += "Not understood\n";
+    for (const auto& [line, count, hosts] : diagnosis.unknown) {
+      out += fmt::format("{:>7}  {}{}\n", count, PrintableMessage(line),
+                         hosts.empty() ? "" : " (" + OnHosts(hosts, host) + ")");
+    }
+    out += "\n";
   }
   if (const Table table = ExposureTable(host); table.size() > 1) {
     out += "Exposure\n" + Draw(table, kColumns) + "\n";

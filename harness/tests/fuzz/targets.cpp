@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "doctor/diagnosis.h"
+#include "doctor/log.h"
 #include "doctor/mirror.h"
 #include "doctor/snapshot.h"
 #include "evidence/console.h"

@@ -1,0 +1,73 @@
+// What messages mean. Each rule is a row in doctor/rules/*.toml, whose keys CONTRIBUTING.md lists.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+namespace fraglab::doctor {
+
+enum class Severity { kError, kWarning, kInfo };
+
+// A line of a log, or the one line that doctor makes of something longer.
+enum class Reads { kLine, kTrace, kAllocation, kZone, kUnknown };
+
+// What a pattern's named groups captured.
+using Values = std::map<std::string, std::string>;
+
+struct Rule {
+  struct Form {
+    std::string pattern;
+    std::string example;
+  };
+
+  std::string id;  // empty for a routine message
+  Reads reads = Reads::kLine;
+  Severity severity = Severity::kInfo;
+  std::string title;
+  std::string advice;
+  std::string advice_if_hard;
+  std::string command;
+  std::string command_if_link;
+  std::string ends;
+  std::vector<std::string> explains;
+  std::vector<std::string> same;
+  std::vector<Form> forms;
+};
+
+struct Match {
+  const Rule* rule = nullptr;
+  bool ends = false;  // it is the end of what the rule is about
+  Values values;
+  std::string title;
+  size_t begin = 0;
+  size_t end = 0;
+};
+
+const std::vector<Rule>& Rules();
+// Runs of `least` letters or more, without spaces. A line that a rule matches has one of them,
+// unless the rule's pattern has none.
+std::vector<std::string> PhrasesOfLines(size_t least);
+
+// It remembers some answers, since a log repeats itself.
+class Matcher {
+ public:
+  // The first rule that fits, until the next call.
+  const std::optional<Match>& Find(Reads reads, std::string_view text);
+
+ private:
+  std::unordered_map<std::string, std::optional<Match>> known_;
+  std::string key_;
+  size_t bytes_ = 0;
+};
+
+// A rule's text with its {names} replaced. For a command, each is one word to a shell.
+std::string Filled(const std::string& text, const Values& values, bool command = false);
+// The link and the peer that a message is about.
+std::string SubjectOf(const Values& values);
+// "ENOBUFS" for "-105", and NFS's own too. Empty if it has none.
+std::string ErrorName(std::string_view number);
+
+}  // namespace fraglab::doctor
