@@ -11,8 +11,8 @@ constexpr double kLongestBoot = 600;
 }  // namespace
 
 std::vector<std::string> BootOrder::Phrases() {
-  return {"notready", "mesready", "edcarrie", "nkconnec", "mount.nf",
-          "mounting", "ttoNFSse", "edtomoun"};
+  return {"notready", "mesready", "edcarrie", "nkconnec",
+          "mount.nf", "mounting", "ttoNFSse", "edtomoun"};
 }
 
 // The kernel's own words, which newer ones no longer print, and networkd's and NetworkManager's.

@@ -8,14 +8,15 @@ namespace fraglab::doctor {
 struct EarlyMount {
   std::string line;
   std::string link;
-  std::optional<double> seconds;  // before the link was ready, if the log tells
+  std::optional<double> seconds;             // before the link was ready, if the log tells
   std::set<std::string, std::less<>> hosts;  // with such a mount
 };
 
 class BootOrder {
  public:
   // Sets `found` to the first.
-  BootOrder(std::string host, std::optional<EarlyMount>& found) : host_(std::move(host)), found_(found) {}
+  BootOrder(std::string host, std::optional<EarlyMount>& found)
+      : host_(std::move(host)), found_(found) {}
 
   // Each message that it takes has one of these, but for its spaces.
   static std::vector<std::string> Phrases();

@@ -11,7 +11,7 @@ struct Finding {
   std::string title;
   std::string evidence;
   std::string advice;
-  std::string command;  // that remedies it, or else shows more
+  std::string command;             // that remedies it, or else shows more
   std::vector<std::string> hosts;  // of a log that names several
 };
 

@@ -25,6 +25,18 @@ std::string Evidence(const Host& host, const Exposure& exposure) {
           : "");
 }
 
+std::string Cure(const Exposure& exposure) {
+  const std::string& patches = exposure.risks.at(0).patches;
+  if (exposure.failure == "C") {
+    return patches.empty() ? "The fix series does not cover this failure: turn scatter-gather on, "
+                             "if the link has it."
+                           : "Patches 8 and 9 of the fix series cure it, unless ethtool has turned "
+                             "scatter-gather off.";
+  }
+  return fmt::format("The fix series cures it at any MTU ({} {}).",
+                     patches.size() > 2 ? "patches" : "patch", patches);
+}
+
 Finding Exposed(const Host& host, const Exposure& exposure) {
   const bool holes = exposure.result == "holes";
   const std::string who = exposure.mount != nullptr
@@ -35,10 +47,12 @@ Finding Exposed(const Host& host, const Exposure& exposure) {
                       holes ? "are lost, leaving holes," : "stall", exposure.failure),
           Evidence(host, exposure),
           fmt::format(
-              "Each send needs a free block of order {}. The largest safe MTU is {}. {}{}{}",
-              exposure.order, exposure.safe_mtu,
-              exposure.failure == "C" ? "The fix series does not cover this failure."
-                                      : "The fix series cures it at any MTU.",
+              "Each send needs a free block of order {}. The largest safe MTU is {}. {}{}{}{}",
+              exposure.order, exposure.safe_mtu, Cure(exposure),
+              exposure.failure == "B" && exposure.mount != nullptr
+                  ? " A client is exposed before Linux 5.1, unless its vendor has taken that "
+                    "release's way of sending pages."
+                  : "",
               holes ? " A hard mount would stall instead, and lose nothing." : "",
               exposure.assumed
                   ? " This assumes the worst of what the input lacks: the route, or `ethtool -k`."

@@ -19,18 +19,54 @@ bool HasIpoib(const Host& host) {
   return std::ranges::any_of(host.links, [](const auto& item) { return item.second.ipoib; });
 }
 
+// It has an InfiniBand link layer, but a manager and tools of its own.
+bool IsOmniPath(const std::string& adapter) {
+  return adapter.starts_with("hfi1");
+}
+
+bool MayBeOmniPath(const Host& host, const NetLink& link) {
+  return host.modules.contains("hfi1") ||
+         std::ranges::any_of(host.adapters,
+                             [](const auto& item) { return IsOmniPath(item.first); }) ||
+         (host.adapters.empty() && (link.mtu == 8188 || link.mtu == kLargestOmniPathMtu));
+}
+
+// Whether a port that is not active accounts for a link with no carrier. That port has a finding,
+// but if it is down beside an active one, only as a spare.
+bool APortIsToBlame(const Host& host, const std::string& name) {
+  const auto ports = [&](std::string_view state) {
+    return std::ranges::count_if(
+        host.ports, [&](const Port& port) { return port.infiniband && port.state == state; });
+  };
+  const auto links = [&](bool carrier) {
+    return std::ranges::count_if(host.links, [&](const auto& item) {
+      return item.second.ipoib && item.second.up && item.second.carrier == carrier &&
+             item.first.find('.') == std::string::npos;
+    });
+  };
+  if (ports("init") + ports("armed") > 0 || ports("active") == 0) {
+    return ports("init") + ports("armed") + ports("down") > 0;
+  }
+  const auto parent = host.links.find(name.substr(0, name.find('.')));
+  const bool routed = std::ranges::any_of(host.routes, [&](const Route& route) {
+    return route.link == name && route.network.size() == 4;
+  });
+  return !routed && (parent == host.links.end() || !parent->second.carrier) && ports("down") > 0 &&
+         links(true) >= ports("active") && links(false) <= ports("down");
+}
+
 void CheckDrivers(const Host& host, Findings& found) {
   const bool wanted = host.modules.contains("ib_ipoib") && !HasIpoib(host) && host.adapters.empty();
-  const bool ports = std::ranges::any_of(host.ports, &Port::infiniband);
+  const auto port = std::ranges::find_if(host.ports, &Port::infiniband);
   if (!host.driverless.empty() || (host.known.contains(Topic::kSysfs) && wanted)) {
     found.push_back(
         {"driver-missing", Severity::kError, "no driver has taken the InfiniBand adapter",
          wanted ? "ib_ipoib is loaded, and /sys/class/infiniband has no adapter"
                 : fmt::format("no driver for PCI device {}", fmt::join(host.driverless, ", ")),
          "Load the adapter's driver; `lspci -k` names it.", LoadCommand(host)});
-  } else if (ports && !HasIpoib(host) && !host.modules.contains("ib_ipoib")) {
+  } else if (port != host.ports.end() && !HasIpoib(host) && !host.modules.contains("ib_ipoib")) {
     found.push_back({"ipoib-missing", Severity::kWarning, "ib_ipoib is not loaded",
-                     host.ports.front().adapter + " is there, and no IPoIB link",
+                     port->adapter + " is there, and no IPoIB link",
                      "Without it there is no ib0, and no IP over this adapter.",
                      "modprobe ib_ipoib"});
   } else if (host.known.contains(Topic::kSysfs) && host.adapters.empty() && !HasIpoib(host)) {
@@ -59,8 +95,9 @@ Finding PortDown(const Host& host, const Port& port, const std::string& evidence
           "port Down: no cable, or nothing at its other end",
           evidence,
           "Check the cable and the switch's port, and that this port is enabled.",
-          ShellWords({"ibportstate", "-C", port.adapter, "-D", "0", std::to_string(port.number),
-                      "enable"})};
+          IsOmniPath(port.adapter) ? "opainfo"
+                                   : ShellWords({"ibportstate", "-C", port.adapter, "-D", "0",
+                                                 std::to_string(port.number), "enable"})};
 }
 
 void CheckPorts(const Host& host, Findings& found) {
@@ -71,17 +108,19 @@ void CheckPorts(const Host& host, Findings& found) {
     if (!port.infiniband) {
       continue;
     }
+    const bool opa = IsOmniPath(port.adapter);
     if (port.state == "init") {
       found.push_back({"no-subnet-manager", Severity::kError, "port in Init: no subnet manager",
                        evidence,
-                       "The cable is good, but nothing has configured the port. Run a subnet "
-                       "manager on one node or switch.",
-                       "systemctl enable --now opensm"});
+                       std::string("The cable is good, but nothing has configured the port. Run ") +
+                           (opa ? "Omni-Path's fabric manager" : "a subnet manager") +
+                           " on one node or switch.",
+                       opa ? "systemctl enable --now opafm" : "systemctl enable --now opensm"});
     } else if (port.state == "armed") {
       found.push_back({"port-armed", Severity::kWarning,
                        "port in Armed: the subnet manager has not finished", evidence,
                        "If it stays so, the subnet manager's log says why.",
-                       "sminfo; tail /var/log/opensm*.log"});
+                       opa ? "opainfo; journalctl -u opafm" : "sminfo; tail /var/log/opensm*.log"});
     } else if (port.state == "down") {
       found.push_back(PortDown(host, port, evidence));
     }
@@ -94,11 +133,13 @@ void CheckLinks(const Host& host, Findings& found) {
       continue;
     }
     const std::string evidence = fmt::format("{} {}, MTU {}", name, link.mode, link.mtu);
-    if (link.mode == "datagram" && link.mtu > kLargestDatagramMtu) {
-      found.push_back(
-          {"mode-mtu", Severity::kWarning, "the MTU is more than datagram mode can carry", evidence,
-           "A datagram is one InfiniBand packet: 2044 bytes, or 4092 on a 4 KiB fabric.",
-           ShellWords({"ip", "link", "set", name, "mtu", "2044"})});
+    const bool opa = MayBeOmniPath(host, link);
+    if (link.mode == "datagram" && link.mtu > (opa ? kLargestOmniPathMtu : kLargestDatagramMtu)) {
+      found.push_back({"mode-mtu", Severity::kWarning,
+                       "the MTU is more than datagram mode can carry", evidence,
+                       "A datagram is one packet: 2044 bytes, 4092 on a 4 KiB fabric, and up to "
+                       "10236 on Omni-Path.",
+                       ShellWords({"ip", "link", "set", name, "mtu", "2044"})});
     } else if (link.mode == "connected" && link.mtu > 0 && link.mtu <= kLargestDatagramMtu) {
       found.push_back(
           {"mode-mtu", Severity::kInfo, "connected mode gains nothing at this MTU", evidence,
@@ -106,14 +147,11 @@ void CheckLinks(const Host& host, Findings& found) {
            "32000.",
            ShellWords({"ip", "link", "set", name, "type", "ipoib", "mode", "datagram"})});
     }
-    const auto inactive = [](const Port& port) {
-      return port.infiniband && port.state != "active";
-    };
-    if (link.up && !link.carrier && std::ranges::none_of(host.ports, inactive)) {
+    if (link.up && !link.carrier && !APortIsToBlame(host, name)) {
       found.push_back(
           {"no-carrier", Severity::kWarning, name + " is up, but has no carrier", evidence,
            "Its port is not active, or it has not joined the broadcast group of its partition.",
-           "ibstat; saquery -g"});
+           opa ? "opainfo; opashowmc" : "ibstat; saquery -g"});
     }
     if (link.address.empty() ? link.from_ifconfig : link.address.size() != 20 * 3 - 1) {
       found.push_back({"hardware-address",
@@ -151,14 +189,16 @@ void CheckErrorCounters(const Host& host, Findings& found) {
                        "If it grows, reseat or replace the cable. Discards mean congestion, and "
                        "retries a peer that does not answer. "
                        "--interval shows whether it does.",
-                       ShellWords({"perfquery", "-C", adapter, "-P", port})});
+                       IsOmniPath(adapter) ? "opapmaquery"
+                                           : ShellWords({"perfquery", "-C", adapter, "-P", port})});
     } else if (count > 0 && name.ends_with(".tx_dropped") && host.links.contains(link) &&
                host.links.at(link).ipoib) {
       const bool large = HasLargeMtu(host, host.links.at(link));
       found.push_back(
           {"tx-dropped", large || host.interval ? severity : Severity::kInfo,
            link + " has dropped packets on sending", host.Quote(name),
-           "At a large MTU this is the only trace of failures B and C. It also counts packets to a "
+           "At a large MTU this is the only trace of failures B, C and F. It also counts packets "
+           "to a "
            "neighbour that is not there.",
            large ? ShellWords({"ip", "link", "set", link, "mtu", "32000"}) : "ip neighbour"});
     }
@@ -259,7 +299,7 @@ std::vector<Check> FabricChecks() {
           {"port state and subnet manager", {Topic::kPorts}, CheckPorts},
           {"mode, MTU and hardware address", {Topic::kLinks}, CheckLinks},
           {"neighbours", {Topic::kNeighbours}, CheckNeighbours},
-          {"error counters", {Topic::kSysfs}, CheckErrorCounters},
+          {"error counters", {Topic::kDeviceCounters}, CheckErrorCounters},
           {"firmware", {Topic::kPorts}, CheckFirmware},
           {"MSI-X and interrupt placement", {Topic::kInterrupts}, CheckInterrupts}};
 }

@@ -48,9 +48,10 @@ std::string Quote(const Sighting& sighting) {
   std::string quote = WithErrorName(sighting, false);
   quote += sighting.count > 1 ? fmt::format(" (the first of {})", sighting.count) : "";
   if (sighting.ended > 0) {
-    quote += sighting.ended == 1 ? "; it ended" : fmt::format("; it ended {} times", sighting.ended);
-    quote += sighting.longest ? fmt::format(" after {}{:.0f} s", sighting.ended == 1 ? "" : "up to ",
-                                            *sighting.longest)
+    quote +=
+        sighting.ended == 1 ? "; it ended" : fmt::format("; it ended {} times", sighting.ended);
+    quote += sighting.longest ? fmt::format(" after {}{:.0f} s",
+                                            sighting.ended == 1 ? "" : "up to ", *sighting.longest)
                               : "";
   }
   if (sighting.unended > 0) {

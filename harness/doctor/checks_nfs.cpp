@@ -10,6 +10,8 @@ namespace {
 
 // Fewer calls than this make no rate.
 constexpr int64_t kEnoughCalls = 1000;
+// In tenths of a second, over TCP or RDMA.
+constexpr int64_t kLeastTimeout = 100;
 
 // A stray one since boot says nothing of the host as it is.
 bool Repeats(const Host& host, const std::string& counter) {
@@ -43,6 +45,10 @@ std::string UnlessSmallSize(const std::string& option) {
   return size && IsSmallSize(option.substr(6)) ? "" : option;
 }
 
+std::string WithUsualTimeout(const std::string& option) {
+  return Lower(option).starts_with("timeo=") ? "timeo=600" : option;
+}
+
 void CheckMounts(const Host& host, Findings& found) {
   for (const Share& mount : host.mounts) {
     if (mount.Soft()) {
@@ -64,6 +70,19 @@ void CheckMounts(const Host& host, Findings& found) {
                        mount.target + " has a small rsize or wsize", mount.line,
                        "Leave it out. Client and server then agree on the largest, usually 1 MiB.",
                        MountAgain(mount, UnlessSmallSize)});
+    }
+    if (const int64_t tenths = Number(mount.Get("timeo"));
+        tenths > 0 && tenths < kLeastTimeout && mount.Transport() != "udp") {
+      found.push_back(
+          {"short-timeout", Severity::kWarning, mount.target + " has a timeo that is meant for UDP",
+           mount.line,
+           fmt::format("timeo is in tenths of a second, so this is {:g} s. The transport repeats "
+                       "what is lost by itself, and a large call to a busy server takes longer. {} "
+                       "Use the default, timeo=600.",
+                       static_cast<double>(tenths) / 10,
+                       mount.Soft() ? "A soft mount then gives up on it."
+                                    : "NFSv3 then sends it again, which adds to the load."),
+           MountAgain(mount, WithUsualTimeout)});
     }
     if (mount.Has("intr") || mount.Has("nointr")) {
       found.push_back(
@@ -136,8 +155,8 @@ void CheckRetransmissions(const Host& host, Findings& found) {
            timeouts ? "NFS calls have timed out" : "NFS calls are sent again",
            fmt::format("{}; {}", host.Quote(name + (timeouts ? ".timeouts" : ".retransmissions")),
                        host.Quote(name + ".calls")),
-           "Calls or replies are lost, or the server is slow. A larger timeo hides that and cures "
-           "nothing.",
+           "Calls or replies are lost, or the server is slow. A timeo above the default hides that "
+           "and cures nothing.",
            "ip -s link; nstat -az IpReasmFails TcpRetransSegs"});
     }
   }

@@ -14,6 +14,7 @@ using Json = nlohmann::ordered_json;
 // Where each comes from, in the order of Topic.
 constexpr std::array kSources = {"a kernel log",
                                  "/sys",
+                                 "the counters in /sys",
                                  "`ip -d link` and `ethtool -k`",
                                  "`ibstat`",
                                  "/proc/modules",
@@ -48,20 +49,34 @@ Json OrNull(const auto& value) {
   return value ? Json(*value) : Json();
 }
 
+Json OrNull(const std::string& text) {
+  return text.empty() ? Json() : Json(text);
+}
+
 Json Encode(const Exposure& exposure) {
+  Json risks = Json::array();
+  for (const Risk& risk : exposure.risks) {
+    risks.push_back({{"failure", risk.failure},
+                     {"effect", risk.effect},
+                     {"order", risk.order},
+                     {"patches", OrNull(risk.patches)},
+                     {"setting", OrNull(risk.setting)},
+                     {"fixed", risk.fixed}});
+  }
   return {{"role", exposure.role},
           {"transport", exposure.transport},
           {"link", exposure.link},
           {"mount", exposure.mount != nullptr ? Json(exposure.mount->target) : Json()},
           {"mtu", exposure.mtu},
-          {"failure", exposure.failure.empty() ? Json() : Json(exposure.failure)},
+          {"failure", OrNull(exposure.failure)},
           {"order", exposure.order},
           {"result", exposure.result},
           {"result_if_cache_full", exposure.result_if_cache_full},
           {"free_blocks", OrNull(exposure.free_blocks)},
           {"safe_mtu", exposure.safe_mtu > 0 ? Json(exposure.safe_mtu) : Json()},
           {"fixed", exposure.fixed},
-          {"assumed", exposure.assumed}};
+          {"assumed", exposure.assumed},
+          {"risks", risks}};
 }
 
 void EncodeHost(const Host& host, const std::function<void(const char* list, Json)>& add) {
@@ -73,17 +88,16 @@ void EncodeHost(const Host& host, const std::function<void(const char* list, Jso
                      {"evidence", finding.evidence},
                      {"advice", finding.advice},
                      {"command", finding.command},
- {"hosts", finding.hosts}});
+                     {"hosts", finding.hosts}});
   }
-  const auto text = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
   for (const AllocationFailure& failure : host.log.failures) {
     add("allocation_failures", {{"order", OrNull(failure.order)},
-                                {"comm", text(failure.comm)},
+                                {"comm", OrNull(failure.comm)},
                                 {"path", Name(failure.path)},
-                                {"flags", text(failure.flags)},
-                                {"caller", text(failure.caller)},
+                                {"flags", OrNull(failure.flags)},
+                                {"caller", OrNull(failure.caller)},
                                 {"in_interrupt", failure.in_interrupt},
- {"logged_by", text(failure.host)}});
+                                {"logged_by", OrNull(failure.host)}});
   }
   for (const auto& [line, count, hosts] : diagnosis.unknown) {
     add("unknown_messages", {{"line", line}, {"count", count}, {"hosts", hosts}});
@@ -103,7 +117,8 @@ Diagnosis Diagnose(const Host& host) {
   for (const std::string& reason : host.unread) {
     diagnosis.unchecked.push_back({"input", reason});
   }
-  for (const auto table : {FabricChecks, ExposureChecks, MemoryChecks, LogChecks, NfsChecks, NetworkChecks}) {
+  for (const auto table :
+       {FabricChecks, ExposureChecks, MemoryChecks, LogChecks, NfsChecks, NetworkChecks}) {
     RunChecks(host, table(), diagnosis);
   }
   std::ranges::stable_sort(diagnosis.findings, {}, &Finding::severity);
@@ -124,7 +139,8 @@ ExitCode ExitCodeOf(const Host& host, const Diagnosis& diagnosis) {
 
 std::string ToJson(std::span<const Host> hosts) {
   Json json;
-  for (const char* list : {"findings", "allocation_failures", "unknown_messages", "exposures", "unchecked"}) {
+  for (const char* list :
+       {"findings", "allocation_failures", "unknown_messages", "exposures", "unchecked"}) {
     json[list] = Json::array();
   }
   uint64_t total = 0;

@@ -56,17 +56,35 @@ std::string LinkTo(const Host& host, const std::string& server) {
   return best == nullptr ? "" : best->link;
 }
 
-void Predict(const Host& host, Exposure& exposure) {
-  const NetLink& link = host.links.at(exposure.link);
-  if (exposure.transport == "rdma" || link.loopback) {
-    return;
+bool HasTheSeries(const Host& host) {
+  return host.counters.contains("IpExtOutAllocFallbacks");
+}
+
+// No link says which adapter it is on, so the one with the fewest counts. 0 if none is known.
+int SendSges(const Host& host) {
+  int fewest = 0;
+  for (const auto& [name, adapter] : host.adapters) {
+    const bool other_fabric = std::ranges::any_of(host.ports, [&, &own = name](const Port& port) {
+      return port.adapter == own && !port.infiniband;
+    });
+    if (adapter.send_sges > 0 && !other_fabric) {
+      fewest = fewest == 0 ? adapter.send_sges : std::min(fewest, adapter.send_sges);
+    }
   }
+  return fewest;
+}
+
+// Until 5.1 the client gave TCP its pages to share, as nfsd still does.
+bool SendsSharedPages(const Host& host, const Exposure& exposure) {
+  return exposure.role == "server" || (host.KernelIsBefore(5, 1) && !exposure.mount->Has("ro"));
+}
+
+void PredictCostly(const Host& host, const NetLink& link, Exposure& exposure) {
   const bool sg = link.sg.value_or(false);
-  const bool checksum = link.checksum.value_or(false);
   const bool udp = exposure.transport == "udp";
   if (!sg) {
     exposure.failure = udp ? "A" : "C";
-  } else if (!checksum && !udp && exposure.role == "server") {
+  } else if (!link.checksum.value_or(false) && !udp && SendsSharedPages(host, exposure)) {
     exposure.failure = "B";
   } else {
     return;
@@ -75,14 +93,56 @@ void Predict(const Host& host, Exposure& exposure) {
   exposure.order = OrderOf(host, exposure.mtu + overhead);
   exposure.safe_mtu = ((host.page_size << kCostlyOrder) - overhead) / 16 * 16;
   exposure.assumed = exposure.assumed || !link.sg;
-  exposure.fixed = exposure.failure != "C" && host.counters.contains("IpExtOutAllocFallbacks");
+  exposure.fixed = exposure.failure != "C" && HasTheSeries(host);
   if (host.known.contains(Topic::kMemory)) {
     exposure.free_blocks = FreeBlocks(host, exposure.order);
   }
-  if (exposure.order > kCostlyOrder && !exposure.fixed) {
-    const bool gives_up = exposure.mount != nullptr && exposure.mount->GivesUp();
+  if (exposure.order <= kCostlyOrder) {
+    return;
+  }
+  const bool gives_up = exposure.mount != nullptr && exposure.mount->GivesUp();
+  if (!exposure.fixed) {
     exposure.result = gives_up ? "holes" : "stall";
     exposure.result_if_cache_full = udp ? "safe" : exposure.result;
+  }
+  // With the series, IPoIB has scatter-gather unless somebody turned it off.
+  const bool curable = link.ipoib && !HasTheSeries(host);
+  exposure.risks.push_back({exposure.failure, gives_up ? "writes are lost" : "sends stall",
+                            exposure.order,
+                            udp       ? "2, 3"
+                            : sg      ? "1"
+                            : curable ? "8, 9"
+                                      : "",
+                            "MTU " + std::to_string(exposure.safe_mtu), exposure.fixed});
+}
+
+void Predict(const Host& host, Exposure& exposure) {
+  const NetLink& link = host.links.at(exposure.link);
+  const bool fixed = HasTheSeries(host);
+  const bool by_socket = exposure.transport != "rdma";
+  if (by_socket && !link.loopback) {
+    PredictCostly(host, link, exposure);
+  }
+  if (by_socket && link.ipoib &&
+      (link.mode.empty() ? link.mtu > kLargestOmniPathMtu : link.mode == "connected")) {
+    exposure.risks.push_back({"R", "received packets are dropped", 1, "6, 7", "", fixed});
+    // A segment has a piece for each page, when only single pages are left, and its headers.
+    if (const int sges = SendSges(host);
+        link.sg != false && sges > 0 && sges <= std::min(exposure.mtu / host.page_size + 2, 17)) {
+      exposure.risks.push_back({"F", "sends stall", 1, "8", "", fixed});
+    }
+  }
+  if (host.page_size > Host().page_size) {
+    return;
+  }
+  const auto whole = [&](const char* size) {
+    return !exposure.mount->Has(size) || Number(exposure.mount->Get(size)) >= 1 << 20;
+  };
+  if (exposure.mount == nullptr) {
+    exposure.risks.push_back({"S", "a new connection calls the OOM killer", 1, "12", "", fixed});
+  } else if (exposure.transport == "tcp" && !host.KernelIsBefore(4, 20) &&
+             (whole("rsize") || whole("wsize"))) {
+    exposure.risks.push_back({"S", "unaligned I/O stalls", 1, "11", "rsize, wsize 524288", fixed});
   }
 }
 

@@ -1,9 +1,22 @@
-// What would happen to NFS on this host if no block of order 4 or more could be had.
+// What would happen to NFS on this host if no block of order 4 or more could be had, and what else
+// if none above a page could.
 #pragma once
 
 #include "doctor/host.h"
 
 namespace fraglab::doctor {
+
+// One of the failures that docs/series.md names, which a link or a mount can meet.
+struct Risk {
+  std::string failure;  // its letter
+  std::string effect;
+  int order = 0;        // the least whose want brings it about
+  std::string patches;  // of the fix series that remove it, if any do
+  std::string setting;  // that removes it, if one does
+  bool fixed = false;   // by this kernel
+
+  auto operator<=>(const Risk&) const = default;
+};
 
 struct Exposure {
   std::string role;  // client or server
@@ -20,6 +33,7 @@ struct Exposure {
   bool fixed = false;    // the kernel has the series, and it covers this failure
   bool assumed = false;  // the link's features, or which link it is, are the worst case
   std::optional<uint64_t> free_blocks;
+  std::vector<Risk> risks;  // `failure` first, if its order is costly; then those of small orders
 };
 
 // One for each mount, and for each transport that nfsd serves on each link. It points into `host`.

@@ -9,7 +9,6 @@
 namespace fraglab::doctor {
 namespace {
 
-
 // What is between `start` and the next of `ends`.
 std::string_view Between(std::string_view text, std::string_view start, std::string_view ends) {
   const size_t at = text.find(start);
@@ -47,7 +46,8 @@ std::string Flags(const Message& message, std::string_view mode) {
   }
   // A mode that runs on into other letters ended with its line, and they are somebody's prose.
   const size_t at = message.text.rfind("0x", message.text.find(mode.substr(0, digits)));
-  const size_t own = digits < mode.size() && at != std::string::npos ? message.EndOfLine(at + 3) - at : digits;
+  const size_t own =
+      digits < mode.size() && at != std::string::npos ? message.EndOfLine(at + 3) - at : digits;
   return std::string(mode.substr(0, std::min({digits, own, kLongestQuote})));
 }
 

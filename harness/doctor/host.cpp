@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "util/regex.h"
+
 namespace fraglab::doctor {
 namespace {
 
@@ -39,10 +41,11 @@ bool Share::GivesUp() const {
 }
 
 // The kernel's own lines, which have the address, say more than fstab's.
-void Host::AddMount(Share mount) {
+void Host::AddMount(Share mount, bool on_top) {
   known.insert(Topic::kMounts);
   if (const auto same = mount_places.find(mount.target); same != mount_places.end()) {
-    if (Share& had = mounts[same->second]; mount.Has("addr") && !had.Has("addr")) {
+    if (Share& had = mounts[same->second];
+        mount.Has("addr") == had.Has("addr") ? on_top : mount.Has("addr")) {
       had = std::move(mount);
     }
   } else if (HasRoom(mounts, "mounts", *this)) {
@@ -68,6 +71,27 @@ void Host::AddZone(const Zone& zone) {
   if (zone.Free(kCostlyOrder + 1) < had.Free(kCostlyOrder + 1)) {
     had = zone;
   }
+}
+
+Port& Host::PortOf(const std::string& adapter, int number) {
+  const auto found = std::ranges::find_if(
+      ports, [&](const Port& port) { return port.adapter == adapter && port.number == number; });
+  return found != ports.end() ? *found : ports.emplace_back(Port{adapter, number});
+}
+
+void Host::NoteRelease(const std::string& name) {
+  release = name;
+  // As distributions name such kernels: 5.14.0-427.el9.aarch64+64k, 6.8.0-31-generic-64k.
+  if (int kib = 0; PartialMatch(name, "[+-](16|64)k$", &kib)) {
+    NotePageSize(int64_t{kib} << 10);
+  }
+}
+
+bool Host::KernelIsBefore(int major, int minor) const {
+  std::pair<int, int> own;
+  return PartialMatch(release.empty() && log.hosts.size() <= 1 ? log.release : release,
+                      R"(^(\d{1,3})\.(\d{1,3}))", &own.first, &own.second) &&
+         own < std::pair(major, minor);
 }
 
 void Host::NotePageSize(int64_t bytes) {

@@ -13,6 +13,7 @@ namespace fraglab::doctor {
 enum class Topic {
   kLog,
   kSysfs,
+  kDeviceCounters,
   kLinks,
   kPorts,
   kModules,
@@ -26,6 +27,9 @@ enum class Topic {
   kNfsClient,
   kSysctls
 };
+
+// In datagram mode.
+inline constexpr int kLargestOmniPathMtu = 10236;
 
 struct NetLink {
   bool ipoib = false;
@@ -52,6 +56,7 @@ struct Adapter {
   std::string type;
   std::string firmware;
   std::string underlay;  // of a software adapter
+  int send_sges = 0;
 };
 
 // A line of /proc/mounts or fstab, or one client's part of a line of exports.
@@ -104,10 +109,11 @@ struct Host {
   std::map<std::string, int> path_mtus;  // by server
   std::vector<Share> mounts;
   std::vector<Share> exports;
-  std::map<std::string, size_t> mount_places;   // in `mounts`, by target
-  std::map<std::string, size_t> export_places;  // in `exports`, by what a check reads
-  std::set<std::string> served;                 // the transports on which nfsd listens
+  std::map<std::string, size_t> mount_places;         // in `mounts`, by target
+  std::map<std::string, size_t> export_places;        // in `exports`, by what a check reads
+  std::set<std::string> served;                       // the transports on which nfsd listens
   std::map<std::pair<int, std::string>, Zone> zones;  // by node and name
+  std::string release;                                // of the kernel
   int cpus = 0;
   int page_size = 4096;  // unless the input shows a larger one
   std::map<std::string, std::string> sysctls;
@@ -120,10 +126,15 @@ struct Host {
     return counters.contains(name) ? counters.at(name) : 0;
   }
   // Past kMostShares, these note that the rest was not read.
-  void AddMount(Share mount);
+  // A mount that a table lists again is `on_top` of the other, and hides it.
+  void AddMount(Share mount, bool on_top = false);
   void AddExport(Share share);
   // Of two samples of a zone, the worse holds.
   void AddZone(const Zone& zone);
+  Port& PortOf(const std::string& adapter, int number);
+  void NoteRelease(const std::string& name);
+  // False if the release is not known.
+  bool KernelIsBefore(int major, int minor) const;
   // Passes over what is no size of a page.
   void NotePageSize(int64_t bytes);
   void Add(const std::string& counter, int64_t amount);

@@ -29,6 +29,9 @@ const std::vector<std::string>& TablePatterns() {
       "sys/bus/pci/devices/*/class",
       "sys/bus/pci/devices/*/driver/.",
       "sys/module/ib_ipoib/.",
+      "sos_commands/networking/ip_@(-s_-d_link|-s_link|-d_address|-s_-s_neigh_show)",
+      "sos_commands/infiniband/@(ibstat|ibstatus|ibv_devinfo_-v)",
+      "sos_commands/kernel/uname_-a",
       kFeatures + "*",
       kPathMtu + "*",
       "sys/kernel/mm/transparent_hugepage/hpage_pmd_size",
@@ -41,7 +44,8 @@ const std::vector<std::string>& TablePatterns() {
 
 const std::vector<std::string>& LogPatterns() {
   static const std::vector<std::string> patterns = {
-      "var/log/@(syslog|messages|kern.log|dmesg)?([-.]*)", kDmesg};
+      "var/log/@(syslog|messages|kern.log|dmesg|opensm*.log)?([-.]*)", kDmesg,
+      "sos_commands/logs/journalctl_--no-pager?(_--boot|_--catalog_--boot)"};
   return patterns;
 }
 

@@ -18,11 +18,11 @@ enum Reader : uint8_t { kHeaders = 1, kBoot = 2, kRules = 4, kRepeats = 8 };
 const Sieve& TheSieve() {
   static const Sieve sieve = [] {
     Sieve made;
-    for (const auto& [reader, phrases] : std::map<Reader, std::vector<std::string>>{
-             {kHeaders, PhrasesOfHeaders()},
-             {kBoot, BootOrder::Phrases()},
-             {kRules, PhrasesOfLines(Sieve::kLetters)},
-             {kRepeats, {"gerepeat"}}}) {
+    for (const auto& [reader, phrases] :
+         std::map<Reader, std::vector<std::string>>{{kHeaders, PhrasesOfHeaders()},
+                                                    {kBoot, BootOrder::Phrases()},
+                                                    {kRules, PhrasesOfLines(Sieve::kLetters)},
+                                                    {kRepeats, {"gerepeat"}}}) {
       for (const std::string& phrase : phrases) {
         made.Add(phrase, reader);
       }
@@ -70,7 +70,8 @@ LogReader::Speaker& LogReader::SpeakerOf(const Message& message) {
   auto found = speakers_.find(host);
   if (found == speakers_.end()) {
     const std::string name(host);
-    found = speakers_.emplace(name, Speaker{name, BootOrder(name, notebook_.facts.early_mount)}).first;
+    found =
+        speakers_.emplace(name, Speaker{name, BootOrder(name, notebook_.facts.early_mount)}).first;
     if (!name.empty()) {
       notebook_.facts.hosts.insert(name);
     }
@@ -115,6 +116,7 @@ void LogReader::Take(const Message& message, uint64_t times) {
   }
   const bool boots = text.starts_with("Linux version ");
   if (boots) {
+    notebook_.facts.release = text.substr(14, std::min(text.find(' ', 14) - 14, kLongestQuote));
     Restart(speaker);
   }
   const bool of_boot = boots || ((readers & kBoot) != 0 && speaker.boot.Take(message));
@@ -138,8 +140,9 @@ bool LogReader::TakeRepeat(const Message& message, Speaker& speaker) {
   uint64_t times = 0;
   Message repeated;
   if (std::string tag; PartialMatch(message.text, quoted, &tag, &times, &repeated.text)) {
-    repeated = {message.prefix, message.parts,
-                tag + std::string(Unindented(repeated.text.substr(PrefixOf(repeated.text).length)))};
+    repeated = {
+        message.prefix, message.parts,
+        tag + std::string(Unindented(repeated.text.substr(PrefixOf(repeated.text).length)))};
   } else if (PartialMatch(message.text, again, &times)) {
     repeated = speaker.last;
   } else {
@@ -162,8 +165,9 @@ const Rule* LogReader::TakeEvent(const Message& message, uint64_t times, Speaker
   const size_t end = message.EndOfLine(match->end);
   Sighting* sighting = nullptr;
   if (!rule.id.empty() && !match->ends) {
-    sighting = &notebook_.Note(rule, match->title, match->values, speaker.name, times,
-                               [&] { return message.text.substr(0, std::min(end, kLongestQuote)); });
+    sighting = &notebook_.Note(rule, match->title, match->values, speaker.name, times, [&] {
+      return message.text.substr(0, std::min(end, kLongestQuote));
+    });
   }
   if (!rule.id.empty()) {
     Keep(rule.id, message, times, match->begin, match->end);
@@ -181,7 +185,8 @@ const Rule* LogReader::TakeEvent(const Message& message, uint64_t times, Speaker
 // `begun` is null at its end.
 void LogReader::FollowOutage(const std::string& subject, Sighting* begun, const Stamp& now,
                              Speaker& speaker) {
-  if (begun != nullptr && (speaker.outages.size() < kMostOutages || speaker.outages.contains(subject))) {
+  if (begun != nullptr &&
+      (speaker.outages.size() < kMostOutages || speaker.outages.contains(subject))) {
     speaker.outages[subject].try_emplace(begun, now);
   } else if (const auto over = speaker.outages.extract(subject); begun == nullptr && over) {
     for (const auto& [sighting, since] : over.mapped()) {
@@ -202,7 +207,8 @@ void LogReader::TakeUnknown(const Message& message, uint64_t times, const Speake
 }
 
 // What counted is between `begin` and `end`.
-void LogReader::Keep(const std::string& kind, const Message& message, uint64_t times, size_t begin, size_t end) {
+void LogReader::Keep(const std::string& kind, const Message& message, uint64_t times, size_t begin,
+                     size_t end) {
   notebook_.recognised = true;
   if (notebook_.excerpting) {
     std::string lines;

@@ -31,9 +31,11 @@ class LogReader {
   void Take(const Message& message, uint64_t times);
   bool TakeRepeat(const Message& message, Speaker& speaker);
   const Rule* TakeEvent(const Message& message, uint64_t times, Speaker& speaker);
-  static void FollowOutage(const std::string& subject, Sighting* begun, const Stamp& now, Speaker& speaker);
+  static void FollowOutage(const std::string& subject, Sighting* begun, const Stamp& now,
+                           Speaker& speaker);
   void TakeUnknown(const Message& message, uint64_t times, const Speaker& speaker);
-  void Keep(const std::string& kind, const Message& message, uint64_t times, size_t begin, size_t end);
+  void Keep(const std::string& kind, const Message& message, uint64_t times, size_t begin,
+            size_t end);
   static void Restart(Speaker& speaker);
 
   Notebook notebook_;

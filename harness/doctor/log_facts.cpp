@@ -21,12 +21,14 @@ void Combine(const LogFacts& other, const auto& count, LogFacts& into) {
       sum.hosts.insert(from.hosts.begin(), from.hosts.end());
     }
   }
+  into.release = other.release.empty() ? into.release : other.release;
   into.hosts.insert(other.hosts.begin(), other.hosts.end());
   into.failures.resize(std::min(into.failures.size(), LogFacts::kMostListed));
   if (!into.early_mount) {
     into.early_mount = other.early_mount;
   } else if (other.early_mount) {
-    into.early_mount->hosts.insert(other.early_mount->hosts.begin(), other.early_mount->hosts.end());
+    into.early_mount->hosts.insert(other.early_mount->hosts.begin(),
+                                   other.early_mount->hosts.end());
   }
 }
 
@@ -63,8 +65,9 @@ void OverlayLog(const LogFacts& other, LogFacts& into) {
   for (const AllocationFailure& failure : into.failures) {
     ++known[gist(failure)];
   }
-  std::ranges::copy_if(other.failures, std::back_inserter(into.failures),
-                       [&](const AllocationFailure& failure) { return known[gist(failure)]-- <= 0; });
+  std::ranges::copy_if(
+      other.failures, std::back_inserter(into.failures),
+      [&](const AllocationFailure& failure) { return known[gist(failure)]-- <= 0; });
   Combine(other, std::ranges::max, into);
 }
 

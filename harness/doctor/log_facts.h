@@ -46,6 +46,7 @@ struct LogFacts {
   std::vector<AllocationFailure> failures;  // the first kMostListed
   std::map<const Rule*, std::map<std::string, Sighting>> sightings;
   std::set<std::string> hosts;
+  std::string release;  // of the kernel that booted last
   std::optional<EarlyMount> early_mount;
   Excerpt excerpt;
 };

@@ -74,6 +74,7 @@ void MergeFabric(const Host& from, Host& into) {
     for (const auto field : {&Adapter::type, &Adapter::firmware, &Adapter::underlay}) {
       Fill(adapter.*field, into.adapters[name].*field);
     }
+    Fill(adapter.send_sges, into.adapters[name].send_sges);
   }
   for (const Port& port : from.ports) {
     if (std::ranges::none_of(into.ports, [&](const Port& had) {
@@ -121,7 +122,7 @@ bool Contradict(const Host& one, const Host& other) {
                  [](const std::string& a, const std::string& b) { return Words(a) != Words(b); }) ||
          AnyPair(one.gauges, other.gauges, std::not_equal_to()) ||
          std::ranges::any_of(one.ports, ports_differ) || Differ(one.cpus, other.cpus) ||
-         Differ(HasFixSeries(one), HasFixSeries(other));
+         Differ(one.release, other.release) || Differ(HasFixSeries(one), HasFixSeries(other));
 }
 
 void Merge(const Host& from, Host& into) {
@@ -151,6 +152,7 @@ void Merge(const Host& from, Host& into) {
   for (const auto& [place, zone] : from.zones) {
     into.AddZone(zone);
   }
+  Fill(from.release, into.release);
   Fill(from.cpus, into.cpus);
   into.NotePageSize(from.page_size);
   Fill(from.interval, into.interval);

@@ -92,8 +92,8 @@ bool MessageReader::HasHostLabel(std::string_view line) {
   }
   const std::string_view rest = line.substr(label.size());
   if (labels_.size() < kMostHosts && !IsOfASubsystem(line) &&
-      (PartialMatch(rest, start) || (rest.starts_with(' ') && IsOfASubsystem(rest.substr(1)) &&
-                                     !rest.starts_with(" mount")))) {
+      (PartialMatch(rest, start) ||
+       (rest.starts_with(' ') && IsOfASubsystem(rest.substr(1)) && !rest.starts_with(" mount")))) {
     labels_.emplace(label);
     return true;
   }

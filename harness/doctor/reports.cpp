@@ -34,9 +34,8 @@ bool SameTask(std::string_view one, std::string_view other) {
 }
 
 bool IsARegister(std::string_view text) {
-  return std::ranges::any_of(
-      std::array{"RIP", "EIP", "IP:", "NIP", "pc :", "PC is", "lr :", "LR "},
-      [&](const char* name) { return text.starts_with(name); });
+  return std::ranges::any_of(std::array{"RIP", "EIP", "IP:", "NIP", "pc :", "PC is", "lr :", "LR "},
+                             [&](const char* name) { return text.starts_with(name); });
 }
 
 std::string Describe(const AllocationFailure& failure) {
@@ -188,7 +187,8 @@ void ReportReader::TakeComm(std::string_view comm, const Message& message) {
 
 void ReportReader::TakeFault(std::string_view text) {
   static const RE2 frame(R"((\w+)[\w.]*\+0x\w+/0x\w+(?: (\[\w+\]))?)");
-  if (std::string name, module; report_.fault.empty() && PartialMatch(text, frame, &name, &module)) {
+  if (std::string name, module;
+      report_.fault.empty() && PartialMatch(text, frame, &name, &module)) {
     report_.fault = name.substr(0, kLongestQuote) + module.substr(0, kLongestQuote) + " ";
   }
 }
@@ -270,22 +270,23 @@ void ReportReader::End() {
 }
 
 void ReportReader::EndAllocation(const Report& report) {
-  AllocationFailure failure =
-      report.header ? report.header->failure : AllocationFailure{.comm = report.comm, .host = host_};
+  AllocationFailure failure = report.header ? report.header->failure
+                                            : AllocationFailure{.comm = report.comm, .host = host_};
   std::vector<AllocationFailure>& failures = notebook_->facts.failures;
   const auto note = [&](size_t place, uint64_t times, const Stack& stack) {
     // A single page fails only when memory is gone, whoever asks.
-    failure.path = failure.order == 0 && stack.path() != Path::kReceive ? Path::kOther : stack.path();
+    failure.path =
+        failure.order == 0 && stack.path() != Path::kReceive ? Path::kOther : stack.path();
     failure.caller = stack.caller();
     failure.in_interrupt = stack.in_interrupt();
     for (size_t i = place; i < std::min(place + times, failures.size()); ++i) {
       failures[i] = failure;
     }
-    notebook_->NoteReport(
-        Reads::kAllocation,
-        fmt::format("{} {} {}: {}", Name(failure.path), failure.order.value_or(-1), failure.caller,
-                    stack.frames()),
-        host_, times, &stack == &report.stack ? report.lines + report.ending : "", [&] { return Describe(failure); });
+    notebook_->NoteReport(Reads::kAllocation,
+                          fmt::format("{} {} {}: {}", Name(failure.path),
+                                      failure.order.value_or(-1), failure.caller, stack.frames()),
+                          host_, times, &stack == &report.stack ? report.lines + report.ending : "",
+                          [&] { return Describe(failure); });
   };
   if (!report.header) {
     const size_t place = failures.size();
@@ -309,8 +310,9 @@ void ReportReader::EndTrace(const Report& report) {
   std::ranges::replace(task, ' ', '_');
   const std::string frames = report.fault + report.stack.frames();
   notebook_->NoteReport(
-      Reads::kTrace, fmt::format("{} {}: {}", kKinds.at(header.kind), task.empty() ? "?" : task, frames),
-      host_, report.times, report.lines + report.ending,
+      Reads::kTrace,
+      fmt::format("{} {}: {}", kKinds.at(header.kind), task.empty() ? "?" : task, frames), host_,
+      report.times, report.lines + report.ending,
       [&] { return header.line + (frames.empty() ? "" : " in " + FirstFrames(frames)); });
 }
 

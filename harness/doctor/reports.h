@@ -12,7 +12,8 @@ namespace fraglab::doctor {
 // Takes the messages of one host, or of one task or CPU where the log tells them apart.
 class ReportReader {
  public:
-  ReportReader(Notebook& notebook, std::string host) : notebook_(&notebook), host_(std::move(host)) {}
+  ReportReader(Notebook& notebook, std::string host)
+      : notebook_(&notebook), host_(std::move(host)) {}
 
   void Begin(Header header, const Message& message, uint64_t times);
   // Returns whether it has a frame or is of a dump of memory.
@@ -26,10 +27,10 @@ class ReportReader {
     uint64_t times = 1;
     size_t place = 0;  // in the list of failures, which keeps the order of the headers
     Stamp when;
-    std::string comm;      // from the line above the trace
-    std::string fault;     // the frame that was running
+    std::string comm;         // from the line above the trace
+    std::string fault;        // the frame that was running
     bool has_rivals = false;  // other headers were waiting when it named its task
-    bool tangled = false;  // the trace may be another header's
+    bool tangled = false;     // the trace may be another header's
     Stack stack;
     std::string lines;  // for the excerpt
     std::string ending;

@@ -18,11 +18,13 @@ constexpr int kLoopbackType = 772;
 void ReadLinkFile(const std::string& name, const std::string& file, const std::string& value,
                   Host& host) {
   NetLink& link = host.links[name];
-  host.known.insert(Topic::kLinks);
   if (file == "type") {
+    // sosreport copies a few of a link's files, but not this one, and no adapter's.
+    host.known.insert({Topic::kSysfs, Topic::kPorts, Topic::kModules, Topic::kDeviceCounters});
     link.ipoib = Number(value) == kInfinibandType;
     link.loopback = Number(value) == kLoopbackType;
   } else if (file == "mtu") {
+    host.known.insert(Topic::kLinks);
     link.mtu = static_cast<int>(std::min<int64_t>(Number(value), 1 << 20));
   } else if (file == "mode") {
     link.mode = value;
@@ -35,6 +37,7 @@ void ReadLinkFile(const std::string& name, const std::string& file, const std::s
     link.address = value;
   } else if (file == "statistics/tx_dropped") {
     host.counters[name + ".tx_dropped"] = Number(value);
+    host.known.insert(Topic::kDeviceCounters);
   }
 }
 
@@ -54,11 +57,7 @@ void ReadAdapterFile(const std::string& name, const std::string& file, const std
     }
     return;
   }
-  if (host.ports.empty() || host.ports.back().adapter != name ||
-      host.ports.back().number != number) {
-    host.ports.push_back({name, number});
-  }
-  Port& port = host.ports.back();
+  Port& port = host.PortOf(name, number);
   // "4: ACTIVE".
   const std::string word(Trim(std::string_view(value).substr(value.find(':') + 1)));
   if (attribute == "state") {
@@ -66,9 +65,10 @@ void ReadAdapterFile(const std::string& name, const std::string& file, const std
   } else if (attribute == "phys_state") {
     port.physical = word;
   } else if (attribute == "link_layer") {
-    port.infiniband = word != "Ethernet";
+    port.infiniband = word == "InfiniBand";
   } else {
     host.counters[name + "/" + std::to_string(number) + "." + attribute] = Number(value);
+    host.known.insert(Topic::kDeviceCounters);
   }
 }
 
@@ -175,10 +175,8 @@ void ReadOneFile(const Files& files, const std::string& path, const std::string&
     host.NotePageSize(Number(value) == 32 << 20    ? 16 << 10
                       : Number(value) == 512 << 20 ? 64 << 10
                                                    : 0);
-  } else if (int kib = 0; path.ends_with("/osrelease")) {
-    // As distributions name such kernels: 5.14.0-427.el9.aarch64+64k, 6.8.0-31-generic-64k.
-    PartialMatch(value, "[+-](16|64)k$", &kib);
-    host.NotePageSize(int64_t{kib} << 10);
+  } else if (path.ends_with("/osrelease")) {
+    host.NoteRelease(value.substr(0, kLongestQuote));
   } else if (path == kUnread) {
     for (const std::string_view note : Lines(content)) {
       host.unread.emplace_back(note);
@@ -197,7 +195,9 @@ void ReadLogs(const Snapshot& snapshot, Host& host) {
     std::string log = path;
     std::string number;
     std::string rest;
-    FullMatch(path, rotated, &log, &number, &rest);
+    if (path.starts_with("var/")) {
+      FullMatch(path, rotated, &log, &number, &rest);
+    }
     logs[log][{number.empty() ? 1 : -Number(number), rest.empty(), path}] = &facts;
   }
   for (const auto& [name, parts] : logs) {
@@ -226,11 +226,6 @@ Host HostOf(const Snapshot& snapshot) {
   NoteExportFiles(files, host);
   ReadLogs(snapshot, host);
   std::erase_if(host.ports, [](const Port& port) { return port.state.empty(); });
-  // Where sysfs was read, it shows that there is no adapter too.
-  if (const auto first = files.lower_bound("sys/class/net/");
-      first != files.end() && first->first.starts_with("sys/class/net/")) {
-    host.known.insert({Topic::kSysfs, Topic::kPorts, Topic::kModules});
-  }
   return host;
 }
 

@@ -36,7 +36,7 @@ bool ReadIbstat(const Text& text, Host& host) {
       } else if (name == "physical state" || name == "phys state") {
         last.physical = value;
       } else if (name == "link layer" || name == "link_layer") {
-        last.infiniband = Lower(value) != "ethernet";
+        last.infiniband = Lower(value) == "infiniband" || value == "IB";
       }
     }
   }
@@ -45,7 +45,28 @@ bool ReadIbstat(const Text& text, Host& host) {
   if (host.ports.size() > before) {
     host.known.insert(Topic::kPorts);
   }
+  // Both commands may have been run.
+  std::set<std::tuple<std::string, int, std::string>> seen;
+  std::erase_if(host.ports, [&](const Port& it) {
+    return !seen.emplace(it.adapter, it.number, it.state).second;
+  });
   return !adapter.empty();
+}
+
+// What `ibv_devinfo -v` prints of SGEs.
+bool ReadDevinfo(const Text& text, Host& host) {
+  std::string adapter;
+  bool any = false;
+  for (const Line& line : text) {
+    if (line.words.size() == 2 && line.words[0] == "hca_id:") {
+      adapter = line.words[1];
+    } else if (line.words.size() == 2 && line.words[0] == "max_sge:" && !adapter.empty()) {
+      host.adapters[adapter].send_sges =
+          static_cast<int>(std::min<int64_t>(Number(line.words[1]), 1024));
+      any = true;
+    }
+  }
+  return any;
 }
 
 // What `ip -d link`, `ip address` and `ethtool -k` print.
@@ -137,7 +158,7 @@ bool ReadNeighbours(const Text& text, Host& host) {
 
 bool ReadFabricTables(const Text& text, Host& host) {
   bool any = false;
-  for (const auto read : {ReadIbstat, ReadLinks, ReadIfconfig, ReadNeighbours}) {
+  for (const auto read : {ReadIbstat, ReadDevinfo, ReadLinks, ReadIfconfig, ReadNeighbours}) {
     any = read(text, host) || any;
   }
   return any;

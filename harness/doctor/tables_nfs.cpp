@@ -28,7 +28,7 @@ std::map<std::string, std::string> Options(const std::string& list) {
 }
 
 // fstab, /proc/mounts, and what `mount` prints.
-bool ReadMount(const Line& line, Host& host) {
+bool ReadMount(const Line& line, std::set<std::string>& targets, Host& host) {
   static const RE2 listed(R"(([^#\s]\S*) on (\S.*) type (\S+) \((\S*)\))");
   static const RE2 table(
       R"(([^#\s]\S*)\s+(/\S*|none|swap)\s+([a-zA-Z][\w.]*)\s+([a-zA-Z_]\S*)(\s+\d+){0,2}(?:\s+#.*)?)");
@@ -52,7 +52,7 @@ bool ReadMount(const Line& line, Host& host) {
     if (mount.type == "nfs4") {
       mount.options.try_emplace("vers", "4.1");
     }
-    host.AddMount(mount);
+    host.AddMount(mount, !targets.insert(mount.target).second);
     return true;
   }
   // Four words could be prose.
@@ -180,8 +180,9 @@ std::string WithoutComment(const std::string& line) {
 
 bool ReadNfsTables(const Text& text, Host& host) {
   bool any = false;
+  std::set<std::string> targets;
   for (const Line& line : text) {
-    any = ReadMount(line, host) || any;
+    any = ReadMount(line, targets, host) || any;
   }
   for (const auto read : {ReadExports, ReadMountstats, ReadRpcStatistics}) {
     any = read(text, host) || any;

@@ -60,12 +60,22 @@ bool ReadSysctls(const Text& text, Host& host) {
   return any;
 }
 
-// What `getconf -a` prints of it.
-bool ReadPageSize(const Text& text, Host& host) {
+// What `getconf -a` prints of a page's size, and `uname -a`, `uname -r` or /proc/version of the
+// kernel.
+bool ReadKernel(const Text& text, Host& host) {
+  static const RE2 release(
+      R"((?:Linux \S+ )?([2-9]\.\d+\.\d+[-+][\w.+~-]{1,64}|[2-9]\.\d+\.\d+\b)( .*#\d.*)?)");
   bool any = false;
   for (const Line& line : text) {
-    if (line.words.size() == 2 && (line.words[0] == "PAGESIZE" || line.words[0] == "PAGE_SIZE")) {
-      host.NotePageSize(Number(line.words[1]));
+    const std::vector<std::string>& words = line.words;
+    if (words.size() == 2 && (words[0] == "PAGESIZE" || words[0] == "PAGE_SIZE")) {
+      host.NotePageSize(Number(words[1]));
+      any = true;
+    } else if (std::string name;
+               (words[0] == "Linux" ||
+                (words.size() == 1 && line.text.find('-') != std::string::npos)) &&
+               FullMatch(line.text, release, &name)) {
+      host.NoteRelease(name);
       any = true;
     }
   }
@@ -132,7 +142,7 @@ bool ReadInterrupts(const Text& text, Host& host) {
 bool ReadSystemTables(const Text& text, Host& host) {
   bool any = false;
   for (const auto read :
-       {ReadBuddyinfo, ReadSnmp, ReadSysctls, ReadPageSize, ReadModules, ReadInterrupts}) {
+       {ReadBuddyinfo, ReadSnmp, ReadSysctls, ReadKernel, ReadModules, ReadInterrupts}) {
     any = read(text, host) || any;
   }
   return any;

@@ -15,7 +15,7 @@ inline constexpr int kCostlyOrder = 3;
 struct Zone {
   int node = 0;
   std::string name;
-  std::vector<uint64_t> blocks;     // by order
+  std::vector<uint64_t> blocks;  // by order
   uint64_t page_size = 4096;
   std::optional<uint64_t> reserve;  // the min watermark, in bytes
 

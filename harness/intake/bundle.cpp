@@ -70,6 +70,29 @@ Files ContentOf(Snapshot& snapshot) {
   return files;
 }
 
+// Splits off the one directory that sosreport puts all in. Links are not followed in an archive, so
+// a file at the end of one of sosreport's gets the name of the link.
+std::pair<std::string, std::string> TopAndPath(std::string path) {
+  static const RE2 nested(
+      R"(([^/]+)/((?:proc|sys|etc|var|usr|lib|sos_commands|sos_strings|fraglab)/.*))");
+  static const RE2 own(R"(proc|sys|etc|var|usr|lib|sos_commands|sos_strings|fraglab)");
+  static const std::array<std::pair<RE2, const char*>, 5> renames = {
+      {{R"(^proc/(?:\d+|self)/(mounts$|net/))", R"(proc/\1)"},
+       {R"(^proc/\d+/mountstats$)", "proc/self/mountstats"},
+       {R"(^usr/lib/modules/)", "lib/modules/"},
+       {R"(^sos_strings/\w+/var\.log\.(.*)\.tailed$)", R"(var/log/\1)"},
+       {R"(^sos_strings/(\w+/.*)\.tailed$)", R"(sos_commands/\1)"}}};
+  std::string top;
+  if (std::string first, rest; FullMatch(path, nested, &first, &rest) && !FullMatch(first, own)) {
+    top = first;
+    path = rest;
+  }
+  for (const auto& [pattern, name] : renames) {
+    RE2::Replace(&path, pattern, name);
+  }
+  return {top, path};
+}
+
 }  // namespace
 
 size_t WriteBundle(Snapshot& snapshot, const fs::path& path) {
@@ -102,6 +125,8 @@ size_t WriteBundle(Snapshot& snapshot, const fs::path& path) {
 
 Snapshot ReadBundle(ByteSource tar, const std::string& name) {
   Snapshot snapshot;
+  std::set<std::string> tops;
+  std::set<std::string> links;
   size_t total = 0;
   const auto count = [&](size_t bytes) {
     total += bytes;
@@ -111,7 +136,9 @@ Snapshot ReadBundle(ByteSource tar, const std::string& name) {
     }
   };
   ForEachTarEntry(std::move(tar), name, [&](const TarEntry& entry) {
-    const std::string path = entry.path.ends_with('/') ? entry.path + "." : entry.path;
+    const auto [top, name_within] =
+        TopAndPath(entry.path.ends_with('/') ? entry.path + "." : entry.path);
+    const std::string& path = name_within;
     const bool log = MatchesAny(LogPatterns(), path);
     if (!log && !MatchesAny(TablePatterns(), path)) {
       if (path.find('/') == std::string::npos && path != "." && snapshot.unread.size() < 100) {
@@ -120,10 +147,15 @@ Snapshot ReadBundle(ByteSource tar, const std::string& name) {
       return;
     }
     count(512);
-    if (!path.ends_with('.') && (snapshot.tables.contains(path) || snapshot.logs.contains(path))) {
-      snapshot.unread.push_back(path + " is in the archive twice, and was read once");
-    } else if (entry.is_link) {
-      snapshot.unread.push_back(path + " was not read: it is a link, so unpack the archive");
+    tops.insert(top);
+    Require(tops.size() == 1, name + " holds several hosts: unpack it, and name their directories");
+    if (entry.is_link) {
+      links.insert(path);
+    } else if (!path.ends_with('.') &&
+               (snapshot.tables.contains(path) || snapshot.logs.contains(path))) {
+      if (entry.path.ends_with(path)) {
+        snapshot.unread.push_back(path + " is in the archive twice, and was read once");
+      }
     } else if (log) {
       AddLog(
           path, [&] { return entry.content; }, snapshot);
@@ -135,6 +167,11 @@ Snapshot ReadBundle(ByteSource tar, const std::string& name) {
       }
     }
   });
+  for (const std::string& path : links) {
+    if (!snapshot.tables.contains(path) && !snapshot.logs.contains(path)) {
+      snapshot.unread.push_back(path + " was not read: it is a link, so unpack the archive");
+    }
+  }
   return snapshot;
 }
 

@@ -23,12 +23,33 @@ Table ExposureTable(const doctor::Host& host) {
   return table;
 }
 
+// Each once, with the first that can meet it.
+Table RiskTable(const doctor::Host& host) {
+  std::map<doctor::Risk, std::vector<std::string>> risks;
+  for (const doctor::Exposure& exposure : Exposures(host)) {
+    for (const doctor::Risk& risk : exposure.risks) {
+      risks[risk].push_back(exposure.mount != nullptr ? exposure.mount->target : "nfsd");
+    }
+  }
+  Table table = {{"failure", "of", "with no block of order", "removed by"}};
+  for (const auto& [risk, whose] : risks) {
+    std::vector<std::string> cures = {risk.setting,
+                                      risk.patches.empty() ? "" : "patch " + risk.patches};
+    std::erase(cures, "");
+    table.push_back({risk.failure,
+                     whose[0] + (whose.size() > 1 ? fmt::format(" +{}", whose.size() - 1) : ""),
+                     fmt::format("{}: {}", risk.order, risk.effect),
+                     risk.fixed ? "this kernel" : fmt::to_string(fmt::join(cures, "; or "))});
+  }
+  return table;
+}
+
 std::string OnHosts(const std::vector<std::string>& names, const doctor::Host& host) {
   constexpr size_t kMostNamed = 40;
-  return PrintableMessage(fmt::format(
-      "by {} of {} hosts: {}{}", names.size(), host.log.hosts.size(),
-      fmt::join(std::span(names).first(std::min(names.size(), kMostNamed)), ", "),
-      names.size() > kMostNamed ? ", and more that --json names" : ""));
+  return PrintableMessage(
+      fmt::format("by {} of {} hosts: {}{}", names.size(), host.log.hosts.size(),
+                  fmt::join(std::span(names).first(std::min(names.size(), kMostNamed)), ", "),
+                  names.size() > kMostNamed ? ", and more that --json names" : ""));
 }
 
 }  // namespace
@@ -37,10 +58,12 @@ std::string DiagnosisText(const doctor::Host& host, const doctor::Diagnosis& dia
   std::string out;
   for (const doctor::Finding& finding : diagnosis.findings) {
     // A command stays on one line, so that it can be pasted.
-    out +=
-        fmt::format("{}: {} [{}]\n{}{}    $ {}\n\n", Name(finding.severity), OneLine(finding.title),
-                    finding.id, (finding.hosts.empty() ? "" : Indented("Logged " + OnHosts(finding.hosts, host), 2, kColumns)) + Indented("Seen: " + finding.evidence, 2, kColumns),
-                    Indented(finding.advice, 2, kColumns), PrintableMessage(finding.command));
+    out += fmt::format(
+        "{}: {} [{}]\n{}{}    $ {}\n\n", Name(finding.severity), OneLine(finding.title), finding.id,
+        (finding.hosts.empty() ? ""
+                               : Indented("Logged " + OnHosts(finding.hosts, host), 2, kColumns)) +
+            Indented("Seen: " + finding.evidence, 2, kColumns),
+        Indented(finding.advice, 2, kColumns), PrintableMessage(finding.command));
   }
   if (!diagnosis.unknown.empty()) {
     out += "Not understood\n";
@@ -52,6 +75,9 @@ std::string DiagnosisText(const doctor::Host& host, const doctor::Diagnosis& dia
   }
   if (const Table table = ExposureTable(host); table.size() > 1) {
     out += "Exposure\n" + Draw(table, kColumns) + "\n";
+  }
+  if (const Table table = RiskTable(host); table.size() > 1) {
+    out += "Known failures that this host can meet\n" + Draw(table, kColumns) + "\n";
   }
   Table unchecked;
   for (const auto& [subject, reason] : diagnosis.unchecked) {
