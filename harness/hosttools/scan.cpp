@@ -43,7 +43,7 @@ bool ScanFile(const fs::path& copy_path, std::optional<uint64_t> least, FileSumm
     file.uncompared = true;
   }
   file.Resize(std::max(reader.size(), copy ? copy->size() : 0));
-  Scan(reader, copy ? &*copy : nullptr, least, sink);
+  Scan(file.path, reader, copy ? &*copy : nullptr, least, sink);
   return copy.has_value();
 }
 

@@ -115,6 +115,9 @@ Window FirstData(Reader& reader) {
 
 FileNature NatureOf(Reader& reader) {
   const Window sample = FirstData(reader);
+  if (sample.bytes.empty()) {
+    return {.blank = reader.size() > 0};
+  }
   FileNature nature;
   ForEachHeader(sample.bytes.substr(0, 2 * kBlockSize), [&](size_t at, const BlockHeader& header) {
     if (header.offset == sample.offset + at && header.file.size >= reader.size()) {

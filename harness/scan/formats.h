@@ -21,7 +21,8 @@ struct ZeroFormat {
 struct FileNature {
   std::optional<WritePlan> written;  // by `fraglab write`
   const ZeroFormat* format = nullptr;
-  bool text = false;  // but for its NULs
+  bool text = false;   // but for its NULs
+  bool blank = false;  // it has nothing but zeros
 };
 
 // By the start of the file's data.

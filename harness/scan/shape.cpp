@@ -150,9 +150,6 @@ Finding JudgeShape(Reader& reader, const FileNature& nature, const Damage& run, 
   if (nature.written) {
     return InWrittenFile(*nature.written, run);
   }
-  if (run.length == reader.size()) {
-    return {run, 30, "the whole file: never written, or all lost"};
-  }
   const auto [before, after] = EdgesOf(reader, run);
   if (nature.format != nullptr && IsUsualIn(*nature.format, run, before, after)) {
     return {run, 5, fmt::format("usual in {}", nature.format->name)};

@@ -30,7 +30,7 @@ class Scanning : public testing::Test {
     WriteFile(dir_.path() / "file", content);
     Reader reader(dir_.path() / "file");
     Ranges ranges;
-    Scan(reader, copy, least, [&](const Finding& finding) {
+    Scan("file", reader, copy, least, [&](const Finding& finding) {
       if (finding.score >= least_score) {
         ranges.push_back(finding.range);
       }
