@@ -2,6 +2,7 @@
 
 #include "scan/blank.h"
 #include "scan/compare.h"
+#include "scan/contrast.h"
 #include "scan/runs.h"
 #include "scan/shape.h"
 
@@ -32,10 +33,18 @@ void Scan(const fs::path& path, Reader& file, Reader* copy, std::optional<uint64
     return;
   }
   const bool any_length = nature.text || nature.written;
-  const uint64_t searched = any_length ? 1 : nature.format != nullptr ? kUsualLeast : kLongRun;
-  FindZeroRuns(file, least.value_or(searched), [&](const Damage& run) {
-    report(JudgeShape(beside, nature, run, !listed(run) && !any_length));
-  });
+  const bool unknown = !any_length && nature.format == nullptr;
+  const uint64_t searched = least.value_or(any_length ? 1 : unknown ? kLongRun : kUsualLeast);
+  Contrast contrast(beside);
+  const auto judge = [&](const Damage& run) {
+    const bool brief = !listed(run) && !any_length;
+    const Finding shape =
+        run.length < searched ? Finding{run, 0} : JudgeShape(beside, nature, run, brief);
+    return unknown && !shape.suspect() ? contrast.Judge(run).value_or(shape) : shape;
+  };
+  FindZeroRuns(
+      file, searched, [&](const Damage& run) { report(judge(run)); },
+      unknown && !least ? Contrast::kLeast : searched);
 }
 
 }  // namespace fraglab

@@ -8,10 +8,7 @@
 namespace fraglab {
 namespace {
 
-constexpr uint64_t kPage = 4096;
 constexpr uint64_t kWriteUnit = 32 << 10;  // the usual values of wsize are multiples of it
-// Zeros of the data's own that may touch a run.
-constexpr uint64_t kSlack = 8;
 constexpr uint64_t kEdge = 128;
 
 struct Edge {
@@ -123,7 +120,7 @@ Finding AtAnEnd(const Damage& run, const Edge& edge, uint64_t size) {
   const char* end = run.offset == 0 ? "start" : "end";
   // A header is shorter than this, or not like compressed data.
   const bool payload = edge.random && size - run.length >= kWriteUnit;
-  if (run.length / 8 > size - run.length && !payload) {
+  if (LooksPreallocated(run, size) && !payload) {
     return {run, 20, fmt::format("nearly all of the file, at its {}, like preallocation", end)};
   }
   if (edge.cut()) {
@@ -145,6 +142,10 @@ bool IsUsualIn(const ZeroFormat& format, const Damage& run, const Edge& before, 
 }
 
 }  // namespace
+
+bool LooksPreallocated(const Damage& run, uint64_t size) {
+  return (run.offset == 0 || run.end() == size) && run.length / 8 > size - run.length;
+}
 
 Finding JudgeShape(Reader& reader, const FileNature& nature, const Damage& run, bool brief) {
   if (nature.written) {

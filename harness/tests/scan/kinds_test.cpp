@@ -87,6 +87,20 @@ class Kinds : public testing::Test {
     return Array(size, [](size_t i) { return "a line of text\n"[i % 15]; });
   }
 
+  std::map<std::string, std::string> ThinData(size_t size) {
+    return {
+        {"int16", Array(size, [&](size_t) { return static_cast<uint16_t>(random_() % 100); })},
+        {"int32", Array(size, [&](size_t) { return static_cast<uint32_t>(random_() % 1000); })},
+        {"int64", Array(size, [&](size_t) { return static_cast<uint64_t>(random_() % 50); })},
+        {"double", Array(size, [&](size_t) { return static_cast<double>(random_() % 50); })},
+        {"UTF-16", Array(size, [](size_t i) { return u"a line of text\n"[i % 15]; })},
+        {"records", Array(size,
+                          [&](size_t i) {
+                            return std::array<uint64_t, 3>{i, random_(), 7};
+                          })},
+    };
+  }
+
   const TempDir dir_;
   const fs::path path_ = dir_.path() / "file";
   std::mt19937 random_{1};
@@ -105,6 +119,61 @@ TEST_F(Kinds, ALossIsOneRunThoughOnlyItsWholeRecordsAreAHole) {
   fs::resize_file(path_, 1536 * kKiB);
   std::ofstream(path_, std::ios::app) << bad.substr(1536 * kKiB);
   EXPECT_THAT(Scanned(0), testing::ElementsAre(Field(&Finding::score, 95)));
+}
+
+TEST_F(Kinds, ZerosFromAnOldEndToAPageBoundaryAreSuspect) {
+  std::map<std::string, std::string> files = ThinData(50'000);
+  files["compressed"] = Random(50'000);
+  files["text"] = Text(50'000);
+  for (const auto& [kind, good] : files) {
+    SCOPED_TRACE(kind);
+    for (const size_t length : {200, 511, 2962, 4000}) {
+      ExpectFound(good, {{2 * k4K - length, length}});
+    }
+    ExpectFound(good, {{1000, k4K - 1000}, {12 * k4K - 700, 700}});
+  }
+  ExpectFound(Random(3 << 20), {{(1 << 20) - 20, 20}});
+}
+
+TEST_F(Kinds, PaddingToAPageBoundaryIsNot) {
+  const std::string data = Random(10 * k4K);
+  const Loss pad = {2 * k4K - 900, 900};
+  EXPECT_THAT(Suspects(Without(data, {{100, k4K - 100}})), IsEmpty()) << "after a header";
+  EXPECT_THAT(Suspects(Without(data, {pad, {10 * k4K - 50, 50}})), IsEmpty()) << "at the end too";
+  EXPECT_THAT(Suspects(Without(data, {pad, {30'000, 300}})), IsEmpty()) << "among long runs";
+  EXPECT_THAT(Suspects(Without(data, {{2 * k4K - 900, 920}})), IsEmpty()) << "past the boundary";
+  EXPECT_THAT(Suspects(Without(data, {pad, {5 * k4K - 600, 600}, {8 * k4K - 200, 200}})), IsEmpty())
+      << "after each section of a program";
+  Losses pads;
+  for (size_t page = 1; page < 10; ++page) {
+    pads.push_back({page * k4K - 100 * page, 100 * page});
+  }
+  EXPECT_THAT(Suspects(Without(data, pads)), IsEmpty()) << "on every page";
+  for (Loss& each : pads) {
+    each.offset += 128 << 10;
+  }
+  EXPECT_THAT(Suspects(Without(Random(8 << 20), pads)), IsEmpty()) << "in one part of a large file";
+}
+
+TEST_F(Kinds, LostPagesStandOutInThinData) {
+  for (const auto& [kind, good] : ThinData(16 * k4K + 1000)) {
+    SCOPED_TRACE(kind);
+    ExpectFound(good, {});
+    ExpectFound(good, {{3 * k4K, k4K}});
+    ExpectFound(good, {{0, 2 * k4K}, {3 * k4K, k4K}, {5 * k4K, 8 * k4K}, {14 * k4K, k4K}});
+    ExpectFound(good, {{16 * k4K, 1000}});
+    ExpectFound(good.substr(0, 16 * k4K), {{13 * k4K, 3 * k4K}});
+  }
+  ExpectFound(ThinData(3 << 20)["int64"], {{300 * k4K, k4K}, {700 * k4K, 8 * k4K}});
+}
+
+TEST_F(Kinds, EmptyPagesInATableDoNot) {
+  const std::string data = ThinData(16 * k4K)["int32"];
+  const Loss page = {3 * k4K, k4K};
+  EXPECT_THAT(Suspects(Without(data, {page, {50'000, 600}})), IsEmpty()) << "among long runs";
+  EXPECT_THAT(Suspects(Without(data, {{3 * k4K - 200, k4K + 200}})), IsEmpty()) << "unaligned";
+  EXPECT_THAT(Suspects(Without(data, {{k4K, 15 * k4K}})), IsEmpty()) << "preallocated";
+  EXPECT_THAT(Suspects(Without(data, {{0, k4K}, {k4K + 8, 15 * k4K - 8}})), IsEmpty()) << "1 entry";
 }
 
 TEST_F(Kinds, AFileOfZerosIsSuspectByItsNameOrSize) {
