@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "scan/fio.h"
+
 namespace fraglab {
 namespace {
 
@@ -117,6 +119,9 @@ FileNature NatureOf(Reader& reader) {
   const Window sample = FirstData(reader);
   if (sample.bytes.empty()) {
     return {.blank = reader.size() > 0};
+  }
+  if (const std::optional<uint64_t> block = FioBlockSize(sample, reader.size())) {
+    return {.fio_block = block};
   }
   FileNature nature;
   ForEachHeader(sample.bytes.substr(0, 2 * kBlockSize), [&](size_t at, const BlockHeader& header) {

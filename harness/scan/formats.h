@@ -21,8 +21,9 @@ struct ZeroFormat {
 struct FileNature {
   std::optional<WritePlan> written;  // by `fraglab write`
   const ZeroFormat* format = nullptr;
-  bool text = false;   // but for its NULs
-  bool blank = false;  // it has nothing but zeros
+  std::optional<uint64_t> fio_block;  // its size
+  bool text = false;                  // but for its NULs
+  bool blank = false;                 // it has nothing but zeros
 };
 
 // By the start of the file's data.

@@ -3,6 +3,7 @@
 #include "scan/blank.h"
 #include "scan/compare.h"
 #include "scan/contrast.h"
+#include "scan/fio.h"
 #include "scan/runs.h"
 #include "scan/shape.h"
 
@@ -35,8 +36,15 @@ void Scan(const fs::path& path, Reader& file, Reader* copy, std::optional<uint64
   const bool any_length = nature.text || nature.written;
   const bool unknown = !any_length && nature.format == nullptr;
   const uint64_t searched = least.value_or(any_length ? 1 : unknown ? kLongRun : kUsualLeast);
+  std::optional<FioFile> fio;
+  if (nature.fio_block) {
+    fio.emplace(beside, *nature.fio_block);
+  }
   Contrast contrast(beside);
   const auto judge = [&](const Damage& run) {
+    if (const std::optional<Finding> finding = fio ? fio->Judge(run) : std::nullopt) {
+      return *finding;
+    }
     const bool brief = !listed(run) && !any_length;
     const Finding shape =
         run.length < searched ? Finding{run, 0} : JudgeShape(beside, nature, run, brief);

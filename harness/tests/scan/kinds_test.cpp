@@ -101,6 +101,20 @@ class Kinds : public testing::Test {
     };
   }
 
+  // The start of each block is as in fio's struct verify_header: magic, type, length, seed, offset.
+  std::string Fio(uint64_t block, size_t blocks, size_t written) {
+    std::vector<uint64_t> order(blocks);
+    std::iota(order.begin(), order.end(), 0);
+    std::shuffle(order.begin(), order.end(), random_);
+    std::string bytes(block * blocks, '\0');
+    for (const uint64_t index : std::span(order).first(written)) {
+      const std::array<uint64_t, 3> header = {0x5'acca | block << 32, random_(), index * block};
+      bytes.replace(index * block, block, Random(block));
+      std::memcpy(&bytes[index * block], header.data(), sizeof header);
+    }
+    return bytes;
+  }
+
   const TempDir dir_;
   const fs::path path_ = dir_.path() / "file";
   std::mt19937 random_{1};
@@ -198,6 +212,51 @@ TEST_F(Kinds, APreallocatedFileIsNot) {
     EXPECT_THAT(Suspects(std::string(size, '\0'), "also"), IsEmpty()) << size;
   }
   EXPECT_THAT(Suspects(std::string(1 << 20, '\0'), "redo.log"), IsEmpty());
+}
+
+TEST_F(Kinds, AnUnfinishedFioFileIsNotSuspect) {
+  for (const size_t block : {512, 1000, 4096, 12'288, 131'072}) {
+    for (const size_t written : {2, 20, 48}) {
+      SCOPED_TRACE(testing::Message() << written << " blocks of " << block);
+      EXPECT_THAT(Suspects(Fio(block, 64, written)), IsEmpty());
+      EXPECT_THAT(Scanned(0), Each(Field(&Finding::reason, HasSubstr("unfinished"))));
+    }
+    EXPECT_THAT(Suspects(Without(Fio(block, 64, 64), {{30 * block, 34 * block}})), IsEmpty());
+    EXPECT_THAT(Suspects(Fio(block, 8, 8) + std::string(block - 100, '\0')), IsEmpty());
+  }
+}
+
+TEST_F(Kinds, NorIsOneWithSeveralHeadersInAWrite) {
+  std::string bytes = Fio(65'536, 64, 30);
+  for (size_t at = 0; at < bytes.size(); at += k4K) {
+    if (const size_t first = at - at % 65'536; bytes[first] != '\0') {
+      bytes.replace(at, 16, bytes.substr(first, 16).replace(4, 4, "\0\x10\0\0", 4));
+    }
+  }
+  EXPECT_THAT(Suspects(bytes), IsEmpty());
+}
+
+TEST_F(Kinds, ALossInAFioFileIs) {
+  for (const size_t block : {512, 1000, 4096, 65'536}) {
+    SCOPED_TRACE(block);
+    const std::string good = Fio(block, 64, 64);
+    ExpectFound(good, {{0, block}, {9 * block, block}, {20 * block, block}, {63 * block, block}});
+    ExpectFound(good, {{8 * block, 40 * block}});
+    ExpectFound(good, {{8 * block, 8 * block}, {24 * block, 8 * block}, {40 * block, 8 * block}});
+    ExpectFound(good, {{8 * block + 100, 3 * block - 100}});
+  }
+  const std::string half = Fio(65'536, 64, 32);
+  ExpectFound(Fio(k4K, 2, 2), {{k4K + 1000, 600}});
+  EXPECT_THAT(Suspects(Without(half, {{half.find_first_not_of('\0') + k4K, k4K}})), SizeIs(1));
+  EXPECT_THAT(Suspects(Without(Fio(k4K, 512, 300), {{100 * k4K, 64 * k4K}})), SizeIs(1));
+}
+
+TEST_F(Kinds, ZerosInEveryFioBlockAreItsContent) {
+  Losses compressible;
+  for (size_t index = 0; index < 16; ++index) {
+    compressible.push_back({index * k4K + 2000, k4K - 2000});
+  }
+  EXPECT_THAT(Suspects(Without(Fio(k4K, 16, 16), compressible)), IsEmpty());
 }
 
 }  // namespace
