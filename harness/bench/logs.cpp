@@ -21,11 +21,19 @@ void MeasureLogs() {
   }
   const std::string usual =
       prefix + "audit: type=1400 operation=\"open\" name=\"/etc/hosts\" pid=4021\n";
+  // One line in ten is for a rule.
+  std::string cluster;
+  for (int line = 0; line < 5000; ++line) {
+    cluster += fmt::format("Aug 24 10:00:00 node-{} kernel: [123456.789012] {}", line / 10,
+                           line % 10 == 0 ? "nfs: server store not responding, timed out\n"
+                                          : usual.substr(prefix.size()));
+  }
 
   const TempDir dir;
   const std::string file = dir.path() / "log";
   fmt::print("\ndoctor on a cached 1 GB log: the best of 3, its time against dd, memory\n");
-  for (const auto& [title, piece] : {std::pair{"no failure", usual}, {"only failures", report}}) {
+  for (const auto& [title, piece] :
+       {std::pair{"no failure", usual}, {"only failures", report}, {"500 sick hosts", cluster}}) {
     std::string block;
     while (block.size() < 1'000'000) {
       block += piece;

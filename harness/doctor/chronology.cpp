@@ -1,6 +1,7 @@
 #include "doctor/chronology.h"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <utility>
 
@@ -12,17 +13,26 @@ bool IsInATrace(const Message* message) {
                                 message->text == "<TASK>" || message->text == "<IRQ>");
 }
 
+bool IsAHeader(const Message* message) {
+  return message->text.find("allocation fail") != std::string::npos;
+}
+
 // A whole report has one second in syslog, and people paste reports in any order. So which side of
-// "Call Trace" the frames are on counts first, and time stamps only if that does not tell.
+// "Call Trace" the frames are on counts first, then which side of a header, and time stamps last.
 bool RunsBackward(const std::vector<Message>& messages) {
   std::map<std::string_view, std::pair<const Message*, const Message*>> last_two;
   int traces = 0;
+  int headers = 0;
   int stamps = 0;
   for (const Message& message : messages) {
     auto& [earlier, last] = last_two[message.host()];
     if (last != nullptr) {
       const double gap = Gap(last->When(), message.When()).value_or(0);
       stamps += gap < 0 ? 1 : gap > 0 ? -1 : 0;
+      if (std::abs(gap) < 1) {
+        headers += IsInATrace(last) && IsAHeader(&message) ? 1 : 0;
+        headers -= IsAHeader(last) && IsInATrace(&message) ? 1 : 0;
+      }
       if (last->text == "Call Trace:" || last->text == "Call trace:") {
         // The line above a forward trace may be the RIP's.
         const bool above = IsInATrace(earlier) && earlier->text.find("IP") == std::string::npos;
@@ -31,7 +41,7 @@ bool RunsBackward(const std::vector<Message>& messages) {
     }
     earlier = std::exchange(last, &message);
   }
-  return (traces != 0 ? traces : stamps) > 0;
+  return (traces != 0 ? traces : headers != 0 ? headers : stamps) > 0;
 }
 
 }  // namespace

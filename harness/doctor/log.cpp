@@ -42,6 +42,14 @@ Message RestOf(const Message& message, size_t begin) {
   return rest;
 }
 
+// Mail breaks a line at a space, and drops it.
+Message WithSpacesAtBreaks(Message message) {
+  for (size_t i = 0; i < message.breaks.size(); ++i) {
+    message.text.insert(message.breaks[i] += i, " ");
+  }
+  return message;
+}
+
 }  // namespace
 
 LogReader::LogReader(LogFacts& facts, bool excerpting)
@@ -126,6 +134,9 @@ void LogReader::Take(const Message& message, uint64_t times) {
     speaker.last = message;
   }
   const Rule* rule = passes ? TakeEvent(message, times, speaker) : nullptr;
+  if (passes && rule == nullptr && !message.breaks.empty()) {
+    rule = TakeEvent(WithSpacesAtBreaks(message), times, speaker);
+  }
   if (rule == nullptr && ours && (!of_boot || text.starts_with("mount"))) {
     TakeUnknown(message, times, speaker);
   } else if (of_boot && (rule == nullptr || rule->id.empty())) {

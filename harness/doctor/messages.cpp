@@ -38,6 +38,12 @@ bool HasFrame(std::string_view text) {
   return (size != kNone && size + 3 < text.size()) || text.ends_with('}');
 }
 
+// Somebody pasted it with no prefixes. What is short enough may be the start of its task's name.
+bool StartsAReport(std::string_view before, std::string_view line) {
+  return before.size() > 15 && (line.find(": page allocation failure") != kNone ||
+                                line.starts_with("__alloc_pages:") || line.starts_with("INFO: task") || line == "Call Trace:");
+}
+
 }  // namespace
 
 size_t Message::EndOfLine(size_t place) const {
@@ -58,10 +64,10 @@ void MessageReader::TakeLine(std::string_view line) {
   for (bool first = true; !line.empty(); first = false) {
     const size_t fold = line.find("#012");
     const std::string_view piece = line.substr(0, fold);
-    if (heading_.empty()) {
+    if (const std::string& lead = first ? heading_ : pending_.prefix; lead.empty()) {
       TakePiece(piece, first && fold == kNone);
     } else {
-      TakePiece(heading_ + " " + std::string(piece), false);
+      TakePiece(lead + " " + std::string(piece), false);
     }
     line.remove_prefix(fold == kNone ? line.size() : fold + 4);
   }
@@ -91,7 +97,10 @@ bool MessageReader::HasHostLabel(std::string_view line) {
     return !label.empty();
   }
   const std::string_view rest = line.substr(label.size());
-  if (labels_.size() < kMostHosts && !IsOfASubsystem(line) &&
+  // "failed: " may start the rest of a wrapped line.
+  const bool wrapped = labels_.empty() && !pending_.prefix.empty() &&
+                       label.find_first_of("0123456789") == kNone;
+  if (labels_.size() < kMostHosts && !wrapped && !IsOfASubsystem(line) &&
       (PartialMatch(rest, start) ||
        (rest.starts_with(' ') && IsOfASubsystem(rest.substr(1)) && !rest.starts_with(" mount")))) {
     labels_.emplace(label);
@@ -107,16 +116,21 @@ void MessageReader::TakePiece(std::string_view piece, bool may_continue) {
   }
   if (parts.length == 0 && may_continue && pending_.breaks.size() < kMostJoins &&
       (pending_.prefix.empty() ? GoesOn(pending_.text, Unindented(piece))
-                               : !HasFrame(pending_.text))) {
+                               : !HasFrame(pending_.text) && !StartsAReport(pending_.text, piece))) {
     pending_.breaks.push_back(pending_.text.size());
     pending_.text.append(piece);
     return;
   }
+  // The rest of a wrapped line of frames is its host's too.
+  const bool inherits = parts.length == 0 && HasFrame(piece) && HasFrame(pending_.text);
   Flush();
+  pending_.text = Unindented(piece.substr(parts.length));
+  if (inherits) {
+    return;
+  }
   saw_prefix_ = saw_prefix_ || (parts.length > 0 && heading_.empty());
   pending_.parts = parts;
   pending_.prefix = piece.substr(0, parts.length);
-  pending_.text = Unindented(piece.substr(parts.length));
 }
 
 void MessageReader::Flush() {

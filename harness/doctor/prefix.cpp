@@ -134,7 +134,7 @@ class PrefixReader {
     const size_t colon = head.substr(0, 25).find(':');
     if (colon < 2 || colon == kNone || head.size() < colon + 7 || head[colon + 3] != ':' ||
         !IsDigit(head[colon - 1]) || !IsDigit(head[colon + 1]) || !IsDigit(head[colon + 5]) ||
-        head[colon + 6] == ':' || head.substr(0, colon).find('[') != kNone ||
+        head[colon + 6] == ':' || (colon > 2 && IsDigit(head[colon - 3])) || head.substr(0, colon).find('[') != kNone ||
         head.substr(0, colon).find('"') != kNone) {
       return false;
     }

@@ -162,7 +162,7 @@ bool Stack::AddLine(std::string_view text) {
   if (const size_t from = text.find(") from");
       from != kNone && text.substr(0, from).find('+') == kNone) {
     const size_t start = SymbolStart(text, from);
-    if (start > 0 && text[start - 1] == '(') {
+    if (start > 0 && text[start - 1] == '(' && text.find(">]") < start) {
       AddFrame("", text.substr(start, from - start), "");
     }
   }

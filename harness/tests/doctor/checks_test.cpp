@@ -1,39 +1,15 @@
-#include <gmock/gmock.h>
-
-#include "doctor/diagnosis.h"
-#include "doctor/exposure.h"
 #include "doctor/snapshot.h"
 #include "doctor/tables.h"
 #include "intake/bundle.h"
-#include "intake/inputs.h"
-#include "util/text.h"
+#include "tests/doctor/reading.h"
+#include "util/process.h"
 
 namespace fraglab::doctor {
 namespace {
 
 using testing::Contains;
-using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-Host Pasted(const std::string& text) {
-  const TempDir dir;
-  WriteFile(dir.path() / "paste", text);
-  Host host = ReadInput(dir.path() / "paste").host;
-  EXPECT_THAT(host.unread, IsEmpty()) << text;
-  return host;
-}
-
-// The ids of the errors and warnings.
-std::string Troubles(const Host& host) {
-  std::string ids;
-  for (const Finding& finding : Diagnose(host).findings) {
-    EXPECT_FALSE(finding.evidence.empty() || finding.advice.empty() || finding.command.empty())
-        << finding.id;
-    ids += finding.severity == Severity::kInfo ? "" : (ids.empty() ? "" : " ") + finding.id;
-  }
-  return ids;
-}
 
 std::string Ibstat(const std::string& firmware, const std::string& state) {
   return "CA 'mthca0'\n\tCA type: MT23108\n\tFirmware version: " + firmware +
@@ -68,6 +44,9 @@ const std::vector<std::array<std::string, 3>> kTexts = {
      "4: ib0: <UP> mtu 65520 qdisc mq\ns:/x /x nfs hard\nPAGESIZE   16384\n"},
     {"no-carrier", "4: ib0: <NO-CARRIER,UP> mtu 2044 qdisc mq\n",
      "4: ib0: <NO-CARRIER> mtu 2044 qdisc mq\n"},
+    {"short-timeout", "s:/x /x nfs proto=tcp,timeo=14\n", "s:/x /x nfs proto=tcp,timeo=150\n"},
+    {"soft-mount", "a:/x /x nfs4 hard,addr=1.2.3.4 0 0\nb:/y /x nfs soft,addr=1.2.3.5 0 0\n",
+     "b:/y /x nfs soft,addr=1.2.3.5 0 0\na:/x /x nfs4 hard,addr=1.2.3.4 0 0\n"},
     {"small-transfer-size", "s:/x /x nfs wsize=8192\n", "s:/x /x nfs wsize=32768\n"},
     {"async-export", "/srv a(rw,sync) \\\n  b(rw,async)\n",
      "/srv a(rw) b(ro,async) # c(rw,async)\n"},
@@ -148,51 +127,6 @@ TEST(Checks, ModulesAreLoadedAfterWhatTheyNeed) {
       "modprobe -a ib_core mlx4_core ib_uverbs mlx4_ib ib_cm ib_ipoib");
 }
 
-Files Node(const std::string& options, bool sg) {
-  return {
-      {"sys/class/net/ib0/type", "32\n"},
-      {"sys/class/net/ib0/mode", "connected\n"},
-      {"sys/class/net/ib0/mtu", "65520\n"},
-      {"sys/class/net/eth0/mtu", "1500\n"},
-      {kFeatures + "ib0", std::string("Features for ib0:\ntx-checksumming: off\nscatter-gather: ") +
-                              (sg ? "on" : "off")},
-      {"proc/net/route",
-       "eth0 00000000 0100000A 0003 0 0 0 00000000 0 0 0\nib0 000200C0 00000000 0001 0 0 0 "
-       "00FFFFFF 0 0 0\n"},
-      {"proc/mounts", "s:/x /x nfs addr=192.0.2.1," + options + " 0 0\n"}};
-}
-
-std::vector<std::string> Predictions(Files files, const Files& changes = {}) {
-  for (const auto& [path, content] : changes) {
-    files[path] = content;
-  }
-  const Host host = HostOf({files});
-  std::vector<std::string> rows;
-  for (const Exposure& exposure : Exposures(host)) {
-    rows.push_back(exposure.result + " " + exposure.failure + std::to_string(exposure.order));
-  }
-  return rows;
-}
-
-TEST(Exposure, FollowsTheLinkTheMountAndTheKernel) {
-  const Files exposed = Node("soft,udp", false);
-  EXPECT_THAT(Predictions(exposed), ElementsAre("holes A5"));
-  EXPECT_THAT(Predictions(Node("hard,udp", false)), ElementsAre("stall A5"));
-  EXPECT_THAT(Predictions(Node("hard", false)), ElementsAre("stall C5"));
-  EXPECT_THAT(Predictions(Node("soft,vers=3", false)), ElementsAre("holes C5"));
-  EXPECT_THAT(Predictions(Node("soft,vers=4.2", false)), ElementsAre("stall C5"));
-  EXPECT_THAT(Predictions(Node("soft,udp", true)), ElementsAre("safe 0"));
-  EXPECT_THAT(Predictions(Node("proto=rdma", false)), ElementsAre("safe 0"));
-  EXPECT_THAT(Predictions(Node("soft,udp,addr=10.1.1.1", false)), ElementsAre("safe A0"));
-  EXPECT_THAT(Predictions(Node("hard", true), {{"proc/fs/nfsd/portlist", "tcp 2049\n"}}),
-              ElementsAre("safe 0", "stall B5"));
-  EXPECT_THAT(Predictions(exposed, {{"sys/class/net/ib0/mtu", "32400"}}), ElementsAre("safe A3"));
-  EXPECT_THAT(Predictions(exposed, {{kPathMtu + "192.0.2.1", "32416"}}), ElementsAre("holes A4"));
-  const Files series = {{"proc/net/netstat", "IpExt: OutAllocFallbacks\nIpExt: 0\n"}};
-  EXPECT_THAT(Predictions(exposed, series), ElementsAre("safe A5"));
-  EXPECT_THAT(Predictions(Node("hard", false), series), ElementsAre("stall C5"));
-}
-
 TEST(Bundle, HoldsWhatTheFolderDid) {
   Files files = {{"sys/class/net/lo/type", "772\n"},
                  {"sys/bus/pci/devices/a/class", "0x020700\n"},
@@ -215,23 +149,64 @@ TEST(Bundle, HoldsWhatTheFolderDid) {
   EXPECT_EQ(Diagnose(HostOf({files})).findings[0].evidence, "no driver for PCI device a");
 }
 
-TEST(Exposure, OrdersFollowTheSizeOfAPage) {
-  const auto order = [](const std::string& path, const std::string& text) {
-    return Exposures(HostOf({{{"sys/class/net/ib0/mtu", "65520"},
-                              {"sys/class/net/ib0/flags", "0x1003"},
-                              {"proc/mounts", "s:/x /x nfs rw,soft,proto=udp 0 0\n"},
-                              {path, text}}}))
-        .at(0)
-        .order;
-  };
-  const std::string release = "proc/sys/kernel/osrelease";
-  const std::string huge = "sys/kernel/mm/transparent_hugepage/hpage_pmd_size";
-  EXPECT_EQ(order(release, "5.14.0-427.el9.aarch64\n"), 5);
-  EXPECT_EQ(order(release, "5.14.0-427.el9.aarch64+64k\n"), 1);
-  EXPECT_EQ(order(huge, "2097152\n"), 5);
-  EXPECT_EQ(order(huge, "33554432\n"), 3);
-  EXPECT_EQ(order(huge, "536870912\n"), 1);
-  EXPECT_EQ(order(kPageSize, "16384"), 3);
+TEST(Bundle, ASosreportIsReadAsAFolderOrAnArchive) {
+  const TempDir dir;
+  const fs::path root = dir.path() / "sosreport-n1-2026-01-02-abcdefg";
+  const Files files = {
+      {"sys/class/net/ib0/flags", "0x1003\n"},
+      {"proc/modules", "ib_ipoib 1 0 - Live 0x0\nmlx4_ib 1 0 - Live 0x0\n"},
+      {"proc/fs/nfsd/portlist", "tcp 2049\n"},
+      {"sos_commands/networking/ip_-s_-d_link",
+       "4: ib0: <UP> mtu 65520 qdisc mq\n ipoib pkey 0xffff mode connected\n link/infiniband " +
+           std::string(59, '0') + "\n"},
+      {"sos_commands/infiniband/ibstat", Ibstat("3.5.0", "Active")},
+      {"sos_commands/logs/journalctl_--no-pager_--boot",
+       "Aug 24 10:00:00 n1 kernel: nfs: server s not responding, timed out\n"}};
+  for (const auto& [path, content] : files) {
+    fs::create_directories((root / path).parent_path());
+    WriteFile(root / path, content);
+  }
+  fraglab::Check({{"tar", "-C", dir.path().string(), "-cJf", (dir.path() / "sos.tar.xz").string(), root.filename().string()}});
+  for (const fs::path& input : {root, dir.path() / "sos.tar.xz"}) {
+    EXPECT_EQ(Troubles(ReadInput(input).host), "exposed-stall nfs-timeouts") << input;
+  }
+}
+
+std::string TroublesOfPorts(const std::vector<std::array<std::string, 3>>& ports, Files files) {
+  for (const auto& [adapter, state, layer] : ports) {
+    files["sys/class/infiniband/" + adapter + "/ports/1/state"] = state;
+    files["sys/class/infiniband/" + adapter + "/ports/1/link_layer"] = layer;
+  }
+  files["sys/class/net/lo/type"] = "772";
+  return Troubles(HostOf({files}));
+}
+
+Files Link(const std::string& name, int mtu, bool carrier) {
+  const std::string dir = "sys/class/net/" + name;
+  return {{dir + "/mode", "datagram"},
+          {dir + "/mtu", std::to_string(mtu)},
+          {dir + "/flags", "0x1003"},
+          {dir + "/carrier", carrier ? "1" : "0"}};
+}
+
+TEST(Checks, ASparePortHidesNoDeadLinkAndItsOwnLinkIsNoFault) {
+  const std::vector<std::array<std::string, 3>> ports = {{"mlx5_0", "4: ACTIVE", "InfiniBand"},
+                                                         {"mlx5_1", "1: DOWN", "InfiniBand"}};
+  EXPECT_EQ(TroublesOfPorts(ports, Link("ib0", 2044, false)), "no-carrier");
+  Files both = Link("ib0", 2044, true);
+  both.merge(Link("ib1", 2044, false));
+  EXPECT_EQ(TroublesOfPorts(ports, both), "");
+}
+
+TEST(Checks, OtherFabricsAreJudgedAsWhatTheyAre) {
+  const Files large = Link("ib0", 10236, true);
+  EXPECT_EQ(TroublesOfPorts({{"hfi1_0", "4: ACTIVE", "InfiniBand"}}, large), "");
+  EXPECT_EQ(TroublesOfPorts({{"mlx5_0", "4: ACTIVE", "InfiniBand"}}, large), "mode-mtu");
+  EXPECT_EQ(TroublesOfPorts({{"rdmap0s6", "4: ACTIVE", "Unknown"}}, {}), "");
+  EXPECT_EQ(TroublesOfPorts({{"mlx5_0", "4: ACTIVE", "InfiniBand"}}, {}), "ipoib-missing");
+  EXPECT_THAT(Found(Pasted("CA 'hfi1_0'\n\tPort 1:\n\t\tState: Initializing\n"), "no-subnet-manager")
+                  .command,
+              HasSubstr("opafm"));
 }
 
 }  // namespace

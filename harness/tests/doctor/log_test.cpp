@@ -2,10 +2,7 @@
 
 #include "doctor/log.h"
 
-#include <fmt/format.h>
-#include <gmock/gmock.h>
-
-#include "util/text.h"
+#include "tests/doctor/reading.h"
 
 namespace fraglab::doctor {
 namespace {
@@ -87,46 +84,8 @@ const std::vector<Example> kExamples = {
      {}},
 };
 
-LogFacts Read(std::string_view log, size_t piece = 1 << 20) {
-  LogFacts facts;
-  LogReader reader(facts);
-  for (size_t at = 0; at < log.size(); at += piece) {
-    reader.Feed(log.substr(at, piece));
-  }
-  reader.Finish();
-  return facts;
-}
-
-std::vector<std::string> Failures(std::string_view log, size_t piece = 1 << 20) {
-  std::vector<std::string> rows;
-  for (const AllocationFailure& failure : Read(log, piece).failures) {
-    rows.push_back(fmt::format("{} {} {}", failure.order ? std::to_string(*failure.order) : "-",
-                               failure.comm, Name(failure.path)));
-  }
-  return rows;
-}
-
-std::string EachLine(std::string_view log, const std::string& before, const std::string& after) {
-  std::string out;
-  for (const std::string_view line : Lines(log)) {
-    out.append(before).append(line).append(after).append("\n");
-  }
-  return out;
-}
-
-// At a space, as mail does, or anywhere, as a terminal does.
-std::string Wrapped(std::string_view log, size_t width, bool at_spaces) {
-  std::string out;
-  for (std::string_view line : Lines(log)) {
-    while (line.size() > width) {
-      const size_t space = at_spaces ? line.rfind(' ', width) : std::string_view::npos;
-      const bool broken = space != std::string_view::npos && space > 0;
-      out.append(line.substr(0, broken ? space : width)).append("\n");
-      line.remove_prefix(broken ? space + 1 : width);
-    }
-    out.append(line).append("\n");
-  }
-  return out;
+uint64_t Sends(std::string_view log) {
+  return std::ranges::count(Read(log).failures, Path::kSend, &AllocationFailure::path);
 }
 
 const std::vector<std::string> kPrefixes = {"",
@@ -146,7 +105,7 @@ const std::vector<std::string> kPrefixes = {"",
 TEST(Log, EveryAgeIsReadWhateverItsLoggerAndHoweverItWasPasted) {
   for (const Example& example : kExamples) {
     for (const std::string& prefix : kPrefixes) {
-      const std::string log = EachLine(example.log, prefix, "");
+      const std::string log = EachLine(example.log, prefix);
       std::vector<std::string> pasted = {
           log, "\xef\xbb\xbfSee this:\n\n" + EachLine(log, "> > ", "\r\n"),
           EachLine(log, "\x1b[32m", std::string("\x1b[0m\0\xff", 6)),
@@ -183,9 +142,8 @@ TEST(Log, ACutNeverMakesASendOfSomethingElse) {
     if (example.failures == std::vector<std::string>{"4 sshd other"}) {
       continue;  // only its last frames tell it from a send
     }
-    const auto sends = [](std::string_view log) { return Read(log).by_path[0].count; };
     for (size_t size = 0; size < example.log.size(); ++size) {
-      ASSERT_LE(sends(example.log.substr(0, size)), sends(example.log)) << example.name << size;
+      ASSERT_LE(Sends(example.log.substr(0, size)), Sends(example.log)) << example.name << size;
     }
   }
 }
@@ -194,12 +152,13 @@ TEST(Log, AnExcerptGivesWhatItsLogDid) {
   std::string all;
   for (const Example& example : kExamples) {
     for (const char* prefix : {"", "Aug 24 10:00:00 n1 kernel: [ 12.5] "}) {
-      const std::string log = EachLine(example.log, prefix, "");
-      EXPECT_EQ(Read(Read(log).excerpt.text()).failures, Read(log).failures) << example.name;
+      const std::string log = EachLine(example.log, prefix);
+      EXPECT_EQ(Failures(Read(log).excerpt.text()), Failures(log)) << example.name;
       all += log + "Aug 24 10:00:01 n1 CRON[7]: (root) CMD (backup --key hunter2)\n";
     }
   }
-  EXPECT_EQ(Read(Read(all).excerpt.text()).by_path[0].count, Read(all).by_path[0].count);
+  EXPECT_EQ(Sends(Read(all).excerpt.text()), Sends(all));
+  EXPECT_THAT(Failures(all), testing::Each(testing::Not(testing::HasSubstr("hunter2"))));
   EXPECT_EQ(Read(all).excerpt.text().find("hunter2"), std::string::npos);
 }
 
@@ -210,7 +169,7 @@ TEST(Log, AllAreCountedThoughOnlySomeAreListed) {
   }
   const LogFacts facts = Read(log);
   EXPECT_EQ(facts.failures.size(), LogFacts::kMostListed);
-  EXPECT_EQ(facts.by_path[3].count, LogFacts::kMostListed + 1);
+  EXPECT_EQ(facts.FailureCount(), LogFacts::kMostListed + 1);
 }
 
 TEST(Log, AMountIsEarlyOnlyBeforeItsLink) {
@@ -226,8 +185,10 @@ TEST(Log, AMountIsEarlyOnlyBeforeItsLink) {
                 .link,
             "ib1");
   EXPECT_EQ(Read(waits + mount).early_mount.value().seconds, std::nullopt);
-  EXPECT_FALSE(Read(waits + ready + mount).early_mount);
-  EXPECT_FALSE(Read(ready + "ib1: link is not ready\n" + mount).early_mount);
+  const std::string later = "Aug 25 00:00:40" + mount.substr(15);
+  EXPECT_FALSE(Read(waits + ready + later).early_mount);
+  EXPECT_FALSE(
+      Read(ready + "Aug 25 00:00:36 n1 kernel: ib1: link is not ready\n" + later).early_mount);
   EXPECT_FALSE(Read(waits +
                     "Aug 24 23:59:55 n1 systemd[1]: Mounting NFSD configuration filesystem...\n" +
                     ready)

@@ -26,6 +26,30 @@ TEST_F(DoctorInGuests, DatagramModeIsHealthyUntilTheExportIsAsync) {
   EXPECT_THAT(Troubles(testbed.server()), ElementsAre("async-export"));
 }
 
+TEST_F(DoctorInGuests, ATaskThatWaitsForASilentServerAndItsReturn) {
+  Testbed& testbed = Boot(LoadScenario("sparse-write", {"mount.recovery=hard", "link.sg=true"}));
+  testbed.BringUp();
+  Guest& client = testbed.client();
+  const auto finding = [&](const std::string& id) {
+    const nlohmann::json findings = Diagnosis(client)["findings"];
+    const auto found = std::ranges::find(findings, id, [](const auto& f) { return f["id"]; });
+    return found == findings.end() ? "" : found->dump();
+  };
+  const auto shows = [&](const std::string& id, const std::string& words) {
+    return client.WaitUntil([&] { return finding(id).find(words) != std::string::npos; },
+                            Seconds(60));
+  };
+  testbed.server().Run({"ip", "route", "add", "blackhole", "192.0.2.2"});
+  client.Run({"sh", "-c", "mkdir /mnt/new >/dev/null 2>&1 &"});
+  ASSERT_TRUE(shows("nfs-timeouts", "does not show it ending"));
+  client.Write("/proc/sysrq-trigger", "w");
+  EXPECT_THAT(finding("hung-on-server"), HasSubstr("task mkdir hangs"));
+
+  testbed.server().Run({"ip", "route", "del", "blackhole", "192.0.2.2"});
+  EXPECT_TRUE(shows("nfs-timeouts", "it ended after"));
+  EXPECT_EQ(Diagnosis(client)["unknown_messages"].dump(), "[]");
+}
+
 TEST_F(DoctorInGuests, ASoftUdpMountWithoutSgAndThenFragmentedMemory) {
   Testbed& testbed = Boot(LoadScenario("sparse-write"));
   testbed.BringUp();
@@ -39,6 +63,13 @@ TEST_F(DoctorInGuests, ASoftUdpMountWithoutSgAndThenFragmentedMemory) {
   // A block that comes free shows until the fragmenter's next sweep.
   EXPECT_TRUE(testbed.client().WaitUntil(
       [&] { return std::ranges::count(Troubles(testbed.client()), "memory-fragmented") > 0; },
+      Seconds(10)));
+  // Only the kernel's dump of its free lists has a zone's reserve.
+  EXPECT_TRUE(testbed.client().WaitUntil(
+      [&] {
+        testbed.client().Write("/proc/sysrq-trigger", "m");
+        return Diagnosis(testbed.client()).dump().find(" free, reserve ") != std::string::npos;
+      },
       Seconds(10)));
 
   testbed.client().Run({"ip", "route", "add", "192.0.2.1", "dev", "ib0", "mtu", "32400"});
