@@ -110,9 +110,11 @@ stage(program 1 integrity)
 stage(evidence 1 util)
 stage(unpack 0 util PkgConfig::libarchive)
 stage(doctor 1 util PkgConfig::tomlplusplus)
-# Every line of a log passes through these.
+# Every line of a log passes through these. At -O3, GCC 12 warns wrongly of fmt::join.
 set_source_files_properties(doctor/lines.cpp doctor/prefix.cpp doctor/messages.cpp doctor/log.cpp
   doctor/stack.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
+set_source_files_properties(doctor/reports.cpp doctor/subsystems.cpp
+  PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 stage(intake 0 doctor unpack)
 target_link_libraries(test-doctor intake)
 stage(result 1 integrity)

@@ -146,6 +146,5 @@ struct Host {
 
 // A whole number at the start of `text`, or else 0.
 int64_t Number(std::string_view text, int base = 10);
-std::string Lower(std::string_view text);
 
 }  // namespace fraglab::doctor

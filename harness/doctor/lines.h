@@ -14,13 +14,15 @@ constexpr size_t kLongestQuote = 200;
 // The result may point into `scratch`.
 std::string_view CleanLine(std::string_view line, std::string& scratch);
 
+using LineSink = std::function<void(std::string_view)>;
+
 // Cuts a stream at LF, CRLF or CR, and leaves out empty lines.
 class LineSplitter {
  public:
   // A longer line comes in pieces.
   static constexpr size_t kLongestLine = 256 << 10;
 
-  explicit LineSplitter(std::function<void(std::string_view)> sink) : sink_(std::move(sink)) {}
+  explicit LineSplitter(LineSink sink) : sink_(std::move(sink)) {}
 
   void Feed(std::string_view bytes);
   void Finish() { Feed("\n"); }
@@ -29,12 +31,13 @@ class LineSplitter {
  private:
   void Take(std::string_view part, bool ends);
 
-  std::function<void(std::string_view)> sink_;
+  LineSink sink_;
   std::string partial_;
   bool overlong_ = false;
 };
 
 // `text` without its spaces, which makes a phrase the same wherever it was wrapped.
 std::string Squeezed(std::string_view text);
+std::string Lower(std::string_view text);
 
 }  // namespace fraglab::doctor

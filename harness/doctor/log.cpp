@@ -45,22 +45,23 @@ Message RestOf(const Message& message, size_t begin) {
 // Mail breaks a line at a space, and drops it.
 Message WithSpacesAtBreaks(Message message) {
   for (size_t i = 0; i < message.breaks.size(); ++i) {
-    message.text.insert(message.breaks[i] += i, " ");
+    message.text.insert(message.breaks[i] += i, 1, ' ');
   }
   return message;
 }
 
 }  // namespace
 
-LogReader::LogReader(LogFacts& facts, bool excerpting)
+LogReader::LogReader(LogFacts& facts, bool excerpting, LineSink unlogged)
     : notebook_{facts, excerpting},
       chronology_([this](const Message& message) { Take(message, 1); }),
-      messages_([this](const Message& message) { chronology_.Take(message); }) {}
+      messages_([this](const Message& message) { chronology_.Take(message); },
+                std::move(unlogged)) {}
 
 bool LogReader::Finish() {
   messages_.Finish();
   chronology_.Finish();
-  for (auto& [name, speaker] : speakers_) {
+  for (Speaker& speaker : speakers_) {
     speaker.boot.Finish();
     Restart(speaker);
   }
@@ -68,23 +69,23 @@ bool LogReader::Finish() {
 }
 
 LogReader::Speaker& LogReader::SpeakerOf(const Message& message) {
-  std::string_view host = message.host();
-  if (latest_ != nullptr && latest_->name == host) {
+  if (latest_ != nullptr && latest_->name == message.host()) {
     return *latest_;
   }
-  if (speakers_.size() >= MessageReader::kMostHosts && !speakers_.contains(host)) {
-    host = "(others)";
-  }
-  auto found = speakers_.find(host);
-  if (found == speakers_.end()) {
-    const std::string name(host);
-    found =
-        speakers_.emplace(name, Speaker{name, BootOrder(name, notebook_.facts.early_mount)}).first;
+  auto found = by_name_.find(message.host());
+  if (found == by_name_.end()) {
+    const std::string name(speakers_.size() < MessageReader::kMostHosts ? message.host()
+                                                                        : "(others)");
+    if (!by_name_.contains(name)) {
+      speakers_.push_back({name, BootOrder(name, notebook_.facts.early_mount)});
+      by_name_[speakers_.back().name] = &speakers_.back();
+    }
     if (!name.empty()) {
       notebook_.facts.hosts.insert(name);
     }
+    found = by_name_.find(name);
   }
-  return *(latest_ = &found->second);
+  return *(latest_ = found->second);
 }
 
 ReportReader& LogReader::ReportsOf(Speaker& speaker, std::string_view caller) {

@@ -9,11 +9,12 @@ namespace fraglab::doctor {
 // Adds one log to `facts`, in memory that does not grow with its length.
 class LogReader {
  public:
-  explicit LogReader(LogFacts& facts, bool excerpting = true);
+  explicit LogReader(LogFacts& facts, bool excerpting = true, LineSink unlogged = {});
 
   void Feed(std::string_view bytes) { messages_.Feed(bytes); }
   // Returns whether it was a log at all.
   bool Finish();
+  bool overlong() const { return messages_.overlong(); }
 
  private:
   // All that spans the lines of one host.
@@ -41,7 +42,8 @@ class LogReader {
   Notebook notebook_;
   Chronology chronology_;
   MessageReader messages_;
-  std::map<std::string, Speaker, std::less<>> speakers_;
+  std::deque<Speaker> speakers_;
+  std::unordered_map<std::string_view, Speaker*> by_name_;
   Speaker* latest_ = nullptr;
 };
 

@@ -40,8 +40,9 @@ bool HasFrame(std::string_view text) {
 
 // Somebody pasted it with no prefixes. What is short enough may be the start of its task's name.
 bool StartsAReport(std::string_view before, std::string_view line) {
-  return before.size() > 15 && (line.find(": page allocation failure") != kNone ||
-                                line.starts_with("__alloc_pages:") || line.starts_with("INFO: task") || line == "Call Trace:");
+  return before.size() > 15 &&
+         (line.find(": page allocation failure") != kNone || line.starts_with("__alloc_pages:") ||
+          line.starts_with("INFO: task") || line == "Call Trace:");
 }
 
 }  // namespace
@@ -56,18 +57,24 @@ void MessageReader::Finish() {
   Flush();
 }
 
-void MessageReader::TakeLine(std::string_view line) {
-  line = CleanLine(line, scratch_);
+void MessageReader::TakeLine(std::string_view raw) {
+  std::string_view line = CleanLine(raw, scratch_);
+  const Prefix parts = PrefixOf(line);
+  // "[fd00::1]:/export" is a mount.
+  if (unlogged_ && (parts.length == 0 || line.substr(parts.length).starts_with(':'))) {
+    unlogged_(raw);
+  }
   if ((after_rule_ || !candidate_.empty() || line.starts_with("--")) && TakeHeading(line)) {
     return;
   }
   for (bool first = true; !line.empty(); first = false) {
     const size_t fold = line.find("#012");
     const std::string_view piece = line.substr(0, fold);
-    if (const std::string& lead = first ? heading_ : pending_.prefix; lead.empty()) {
-      TakePiece(piece, first && fold == kNone);
+    if (first && fold == kNone && heading_.empty()) {
+      TakePiece(piece, parts, true);
     } else {
-      TakePiece(lead + " " + std::string(piece), false);
+      const std::string led = (first ? heading_ : pending_.prefix) + " " + std::string(piece);
+      TakePiece(Unindented(led), PrefixOf(Unindented(led)), false);
     }
     line.remove_prefix(fold == kNone ? line.size() : fold + 4);
   }
@@ -98,8 +105,8 @@ bool MessageReader::HasHostLabel(std::string_view line) {
   }
   const std::string_view rest = line.substr(label.size());
   // "failed: " may start the rest of a wrapped line.
-  const bool wrapped = labels_.empty() && !pending_.prefix.empty() &&
-                       label.find_first_of("0123456789") == kNone;
+  const bool wrapped =
+      labels_.empty() && !pending_.prefix.empty() && label.find_first_of("0123456789") == kNone;
   if (labels_.size() < kMostHosts && !wrapped && !IsOfASubsystem(line) &&
       (PartialMatch(rest, start) ||
        (rest.starts_with(' ') && IsOfASubsystem(rest.substr(1)) && !rest.starts_with(" mount")))) {
@@ -109,14 +116,14 @@ bool MessageReader::HasHostLabel(std::string_view line) {
   return false;
 }
 
-void MessageReader::TakePiece(std::string_view piece, bool may_continue) {
-  Prefix parts = PrefixOf(piece);
+void MessageReader::TakePiece(std::string_view piece, Prefix parts, bool may_continue) {
   if (parts.length == 0 && HasHostLabel(Unindented(piece))) {
     parts = PrefixOf(piece, true);
   }
   if (parts.length == 0 && may_continue && pending_.breaks.size() < kMostJoins &&
-      (pending_.prefix.empty() ? GoesOn(pending_.text, Unindented(piece))
-                               : !HasFrame(pending_.text) && !StartsAReport(pending_.text, piece))) {
+      (pending_.prefix.empty()
+           ? GoesOn(pending_.text, Unindented(piece))
+           : !HasFrame(pending_.text) && !StartsAReport(pending_.text, piece))) {
     pending_.breaks.push_back(pending_.text.size());
     pending_.text.append(piece);
     return;

@@ -29,21 +29,26 @@ class MessageReader {
  public:
   static constexpr size_t kMostHosts = 10'000;
 
-  explicit MessageReader(MessageSink sink)
-      : sink_(std::move(sink)), lines_([this](std::string_view line) { TakeLine(line); }) {}
+  // `unlogged`, if given, gets each line as it came that no logger has put anything before.
+  MessageReader(MessageSink sink, LineSink unlogged)
+      : sink_(std::move(sink)),
+        unlogged_(std::move(unlogged)),
+        lines_([this](std::string_view line) { TakeLine(line); }) {}
 
   void Feed(std::string_view bytes) { lines_.Feed(bytes); }
   void Finish();
   bool saw_prefix() const { return saw_prefix_; }
+  bool overlong() const { return lines_.overlong(); }
 
  private:
-  void TakeLine(std::string_view line);
+  void TakeLine(std::string_view raw);
   bool TakeHeading(std::string_view line);
   bool HasHostLabel(std::string_view line);
-  void TakePiece(std::string_view piece, bool may_continue);
+  void TakePiece(std::string_view piece, Prefix parts, bool may_continue);
   void Flush();
 
   MessageSink sink_;
+  LineSink unlogged_;
   LineSplitter lines_;
   std::string scratch_;
   Message pending_;

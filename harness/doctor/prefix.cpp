@@ -134,8 +134,8 @@ class PrefixReader {
     const size_t colon = head.substr(0, 25).find(':');
     if (colon < 2 || colon == kNone || head.size() < colon + 7 || head[colon + 3] != ':' ||
         !IsDigit(head[colon - 1]) || !IsDigit(head[colon + 1]) || !IsDigit(head[colon + 5]) ||
-        head[colon + 6] == ':' || (colon > 2 && IsDigit(head[colon - 3])) || head.substr(0, colon).find('[') != kNone ||
-        head.substr(0, colon).find('"') != kNone) {
+        head[colon + 6] == ':' || (colon > 2 && IsDigit(head[colon - 3])) ||
+        head.substr(0, colon).find('[') != kNone || head.substr(0, colon).find('"') != kNone) {
       return false;
     }
     const size_t end = std::min(head.find(' ', colon), head.size());
@@ -224,12 +224,6 @@ size_t LabelLength(std::string_view line) {
 
 Prefix PrefixOf(std::string_view line, bool label_is_host) {
   return PrefixReader(line).Read(label_is_host);
-}
-
-bool HasLogPrefix(std::string_view line) {
-  const size_t length = PrefixOf(line).length;
-  // "[fd00::1]:/export" is a mount.
-  return length > 0 && !line.substr(length).starts_with(':');
 }
 
 }  // namespace fraglab::doctor

@@ -39,8 +39,6 @@ struct Prefix {
 size_t LabelLength(std::string_view line);
 // A label counts as a host if a time stamp follows it, or if it is known to be one.
 Prefix PrefixOf(std::string_view line, bool label_is_host = false);
-// Whether a logger has put a time stamp or the like before it.
-bool HasLogPrefix(std::string_view line);
 
 inline std::string_view Unindented(std::string_view text) {
   while (text.starts_with(' ')) {

@@ -10,6 +10,7 @@
 #include <array>
 #include <cstring>
 #include <deque>
+#include <numeric>
 
 #include "util/process.h"
 #include "util/regex.h"
@@ -168,6 +169,28 @@ class Patterns {
   std::vector<Match> blanks_;
 };
 
+// Short phrases are common, so each is left out if the pattern needs one of the others too.
+void AddPhrases(const std::string& pattern, size_t least, std::vector<std::string>& phrases) {
+  re2::FilteredRE2 filter(static_cast<int>(least));
+  int id = 0;
+  filter.Add(pattern, RE2::Latin1, &id);
+  std::vector<std::string> all;
+  filter.Compile(&all);
+  std::vector<int> order(all.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int index) { return all[index].size(); });
+  std::vector<int> left_out;
+  for (const int index : order) {
+    left_out.push_back(index);
+    std::vector<int> passing;
+    filter.AllPotentials(left_out, &passing);
+    if (!passing.empty()) {
+      left_out.pop_back();
+      phrases.push_back(all[index]);
+    }
+  }
+}
+
 }  // namespace
 
 const std::vector<Rule>& Rules() {
@@ -175,18 +198,18 @@ const std::vector<Rule>& Rules() {
 }
 
 std::vector<std::string> PhrasesOfLines(size_t least) {
-  re2::FilteredRE2 filter(static_cast<int>(least));
+  std::vector<std::string> phrases;
   for (const Rule& rule : Rules()) {
     std::vector<Rule::Form> forms = rule.forms;
     forms.push_back({rule.ends});
     for (const Rule::Form& form : forms) {
-      if (int id = 0; rule.reads == Reads::kLine && !form.pattern.empty()) {
-        filter.Add(TheCatalogue().Expanded(form.pattern, rule.reads, ""), RE2::Latin1, &id);
+      if (rule.reads == Reads::kLine && !form.pattern.empty()) {
+        AddPhrases(TheCatalogue().Expanded(form.pattern, rule.reads, ""), least, phrases);
       }
     }
   }
-  std::vector<std::string> phrases;
-  filter.Compile(&phrases);
+  std::ranges::sort(phrases);
+  phrases.erase(std::unique(phrases.begin(), phrases.end()), phrases.end());
   return phrases;
 }
 

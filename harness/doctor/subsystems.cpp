@@ -62,7 +62,7 @@ bool IsOfASubsystem(std::string_view text, bool logged) {
     }
     return all;
   }();
-  if (text.size() < 8 || (!starts[FirstTwo(text)] && text[7] != '[')) {
+  if (text.size() < 8 || (!starts[FirstTwo(text)] && (text[6] != ' ' || text[7] != '['))) {
     return false;
   }
   // opensm's own log has no name in it.

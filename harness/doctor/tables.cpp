@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "doctor/prefix.h"
 #include "util/text.h"
 
 namespace fraglab::doctor {
@@ -40,9 +39,6 @@ TableSplitter::TableSplitter(std::function<void(const Text&)> sink)
     : sink_(std::move(sink)), lines_([this](std::string_view line) { TakeLine(line); }) {}
 
 void TableSplitter::TakeLine(std::string_view raw) {
-  if (HasLogPrefix(raw)) {
-    return;
-  }
   joined_.append(CleanLine(WithPathsEscaped(raw), scratch_));
   if (joined_.ends_with('\\')) {
     joined_.back() = ' ';

@@ -14,19 +14,19 @@ struct Line {
 using Text = std::vector<Line>;
 
 // Cuts a stream into passages of bounded size. Lines are cleaned as CleanLine does, with a
-// backslash's continuation joined. Blank lines and those of a log are left out.
+// backslash's continuation joined. Blank lines are left out.
 class TableSplitter {
  public:
   explicit TableSplitter(std::function<void(const Text&)> sink);
 
   void Feed(std::string_view bytes) { lines_.Feed(bytes); }
+  // For a caller that has cut the lines.
+  void TakeLine(std::string_view raw);
   void Finish();
   // Whether some line had to be cut.
   bool overlong() const { return overlong_ || lines_.overlong(); }
 
  private:
-  void TakeLine(std::string_view raw);
-
   std::function<void(const Text&)> sink_;
   LineSplitter lines_;
   std::string scratch_;

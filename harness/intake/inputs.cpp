@@ -33,15 +33,15 @@ Host ReadLooseFile(const ByteSource& next, const std::string& name) {
   Host host;
   bool any = false;
   bool had_tables = false;
-  LogReader log(host.log, /*excerpting=*/false);
   TableSplitter tables([&](const Text& text) { had_tables |= ReadTables(text, host); });
+  LogReader log(host.log, /*excerpting=*/false,
+                [&](std::string_view line) { tables.TakeLine(line); });
   for (std::string_view bytes = next(); !bytes.empty(); bytes = next()) {
     any = true;
     log.Feed(bytes);
-    tables.Feed(bytes);
   }
-  tables.Finish();
   const bool was_log = log.Finish();
+  tables.Finish();
   if (was_log) {
     host.known.insert(Topic::kLog);
   }
@@ -49,7 +49,7 @@ Host ReadLooseFile(const ByteSource& next, const std::string& name) {
     host.unread.push_back(
         name +
         (any ? " is not recognised as a log, or as any table that is checked" : " is empty"));
-  } else if (had_tables && tables.overlong()) {
+  } else if (had_tables && (log.overlong() || tables.overlong())) {
     host.unread.push_back(
         fmt::format("{} has a line of over {}", name, FormatSize(LineSplitter::kLongestLine)));
   }

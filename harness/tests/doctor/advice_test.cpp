@@ -28,9 +28,10 @@ Host Logged(const std::string& log) {
 
 std::string Hung(const std::string& task, std::vector<std::string> frames) {
   frames.insert(frames.begin(), {"__schedule", "schedule"});
-  return fmt::format("INFO: task {0}:412 blocked for more than 122 seconds.\n"
-                     "task:{0} state:D stack:0 pid:412 ppid:2\n{1}",
-                     task, Trace(frames));
+  return fmt::format(
+      "INFO: task {0}:412 blocked for more than 122 seconds.\n"
+      "task:{0} state:D stack:0 pid:412 ppid:2\n{1}",
+      task, Trace(frames));
 }
 
 std::string Failure(int order, std::vector<std::string> frames) {
@@ -97,9 +98,9 @@ TEST(Advice, AFailedJoinIsExplainedByItsStatusAndGroup) {
 
 TEST(Advice, AnOutageHasItsLengthAndOnlyASoftMountLosesWrites) {
   const std::string waits = "[ 100.0] nfs: server store not responding, still trying\n";
-  const Finding over = Found(Pasted(waits + "[ 120.0] nfs: server other OK\n" +
-                                    "[ 195.0] nfs: server store OK\n"),
-                             "nfs-timeouts");
+  const Finding over =
+      Found(Pasted(waits + "[ 120.0] nfs: server other OK\n" + "[ 195.0] nfs: server store OK\n"),
+            "nfs-timeouts");
   EXPECT_THAT(over.evidence, HasSubstr("it ended after 95 s"));
   EXPECT_THAT(over.advice, Not(HasSubstr("fraglab scan")));
   EXPECT_THAT(Found(Pasted(waits), "nfs-timeouts").evidence, HasSubstr("does not show it ending"));

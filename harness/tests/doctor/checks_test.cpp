@@ -166,7 +166,8 @@ TEST(Bundle, ASosreportIsReadAsAFolderOrAnArchive) {
     fs::create_directories((root / path).parent_path());
     WriteFile(root / path, content);
   }
-  fraglab::Check({{"tar", "-C", dir.path().string(), "-cJf", (dir.path() / "sos.tar.xz").string(), root.filename().string()}});
+  fraglab::Check({{"tar", "-C", dir.path().string(), "-cJf", (dir.path() / "sos.tar.xz").string(),
+                   root.filename().string()}});
   for (const fs::path& input : {root, dir.path() / "sos.tar.xz"}) {
     EXPECT_EQ(Troubles(ReadInput(input).host), "exposed-stall nfs-timeouts") << input;
   }
@@ -204,9 +205,10 @@ TEST(Checks, OtherFabricsAreJudgedAsWhatTheyAre) {
   EXPECT_EQ(TroublesOfPorts({{"mlx5_0", "4: ACTIVE", "InfiniBand"}}, large), "mode-mtu");
   EXPECT_EQ(TroublesOfPorts({{"rdmap0s6", "4: ACTIVE", "Unknown"}}, {}), "");
   EXPECT_EQ(TroublesOfPorts({{"mlx5_0", "4: ACTIVE", "InfiniBand"}}, {}), "ipoib-missing");
-  EXPECT_THAT(Found(Pasted("CA 'hfi1_0'\n\tPort 1:\n\t\tState: Initializing\n"), "no-subnet-manager")
-                  .command,
-              HasSubstr("opafm"));
+  EXPECT_THAT(
+      Found(Pasted("CA 'hfi1_0'\n\tPort 1:\n\t\tState: Initializing\n"), "no-subnet-manager")
+          .command,
+      HasSubstr("opafm"));
 }
 
 }  // namespace

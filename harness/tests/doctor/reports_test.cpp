@@ -61,8 +61,8 @@ TEST(Reports, WhoseHeadersCameTogetherGoByTheirTasks) {
 TEST(Reports, ThatNothingTellsApartGiveNoOrderToTheWrongPath) {
   const std::vector<std::string> failures = Failures(EachLine(Mixed(kSend, kReceive), "[ 5.0] "));
   EXPECT_EQ(failures.size(), 2);
-  EXPECT_THAT(failures, testing::Each(testing::Not(
-                            testing::AnyOf("5 cp receive", "1 swapper/2 send"))));
+  EXPECT_THAT(failures,
+              testing::Each(testing::Not(testing::AnyOf("5 cp receive", "1 swapper/2 send"))));
 }
 
 TEST(Reports, EachFindingNamesItsHosts) {
@@ -72,7 +72,8 @@ TEST(Reports, EachFindingNamesItsHosts) {
        {EachLine(EachLine(kSend, "[ 5.0] "), "n1: ") + EachLine(quiet, "n2: ") +
             EachLine(EachLine(kSend, "[ 5.0] "), "n3: "),
         fmt::format("{0}n1\n{0}{1}{0}n2\n{0}{2}{0}n3\n{0}{1}", rule, kSend, quiet)}) {
-    EXPECT_THAT(Found(Pasted(log), "allocation-failure-send").hosts, ElementsAre("n1", "n3")) << log;
+    EXPECT_THAT(Found(Pasted(log), "allocation-failure-send").hosts, ElementsAre("n1", "n3"))
+        << log;
   }
   EXPECT_THAT(Found(Pasted(EachLine(kSend, "n1: ")), "allocation-failure-send").hosts, IsEmpty());
 }
@@ -99,8 +100,8 @@ TEST(Reports, RepeatsAreCounted) {
     const Host host = Pasted(fmt::format("{0}kernel: {1}\n{0}{2}\n", at, line, repeat));
     EXPECT_THAT(Found(host, "nfs-timeouts").evidence, HasSubstr("the first of 42"));
   }
-  const Host other =
-      Pasted(fmt::format("{0}kernel: {1}\n{0}cron[1]: tick\n{0}last message repeated 9 times\n", at, line));
+  const Host other = Pasted(fmt::format(
+      "{0}kernel: {1}\n{0}cron[1]: tick\n{0}last message repeated 9 times\n", at, line));
   EXPECT_EQ(Found(other, "nfs-timeouts").evidence, line);
 }
 

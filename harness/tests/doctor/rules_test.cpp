@@ -69,6 +69,13 @@ TEST(Rules, EachLineIsFoundInALogHoweverItWasPasted) {
   }
 }
 
+// Each line with one costs ten times what the others do.
+TEST(Rules, NoPhraseIsACommonWordOfSyslog) {
+  for (const char* word : {"starting", "received", "failedto", "detected", "requestfrom"}) {
+    EXPECT_THAT(PhrasesOfLines(8), Not(testing::Contains(word)));
+  }
+}
+
 TEST(Rules, AnErrorHasItsName) {
   EXPECT_EQ(ErrorName("-105"), "ENOBUFS");
   EXPECT_EQ(ErrorName("512"), "ERESTARTSYS");
@@ -82,8 +89,9 @@ TEST(Rules, WhatALineSaidIsOneWordInACommand) {
 }
 
 TEST(Rules, LinesThatNoneKnowsAreGroupedCountedAndShown) {
-  const std::string log = "[ 1.0] ib0: flux 17 is at 0xff00\n[ 2.0] ib0: flux 4 is at 0x1\n"
-                          "[ 3.0] usb 1-1: frobbing failed\n";
+  const std::string log =
+      "[ 1.0] ib0: flux 17 is at 0xff00\n[ 2.0] ib0: flux 4 is at 0x1\n"
+      "[ 3.0] usb 1-1: frobbing failed\n";
   EXPECT_EQ(Troubles(Pasted(log)), "");
   const Host host = Pasted(log + "[ 4.0] NFS: frobbing failed: -110\n");
   EXPECT_EQ(Troubles(host), "unknown-messages");
@@ -91,8 +99,8 @@ TEST(Rules, LinesThatNoneKnowsAreGroupedCountedAndShown) {
   for (const auto& [line, count, hosts] : Diagnose(host).unknown) {
     rows.push_back(fmt::format("{} {}", count, line));
   }
-  EXPECT_THAT(rows,
-              ElementsAre("1 NFS: frobbing failed: -110 [ETIMEDOUT]", "2 ib0: flux 17 is at 0xff00"));
+  EXPECT_THAT(
+      rows, ElementsAre("1 NFS: frobbing failed: -110 [ETIMEDOUT]", "2 ib0: flux 17 is at 0xff00"));
 }
 
 TEST(Rules, AllUnknownLinesAreCountedThoughOnlySomeKindsAreListed) {
