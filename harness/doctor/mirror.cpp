@@ -58,7 +58,12 @@ std::string MirrorScenario(const Host& host) {
   Require(
       !exposures.empty(),
       "there is nothing to mirror: the input shows no link together with an NFS mount or export");
-  const Exposure& worst = *std::ranges::max_element(exposures, {}, Gravity);
+  Exposure worst = *std::ranges::max_element(exposures, {}, Gravity);
+  // In the guests' kernels only nfsd still sends the pages that need that copy.
+  if (worst.failure == "B") {
+    worst.role = "server";
+    worst.mount = nullptr;
+  }
   const bool client = worst.mount != nullptr;
   const Share mount = client ? *worst.mount : Share();
   const bool fails = worst.order > kCostlyOrder;

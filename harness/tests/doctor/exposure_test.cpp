@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "doctor/mirror.h"
 #include "doctor/snapshot.h"
 
 namespace fraglab::doctor {
@@ -110,6 +111,9 @@ TEST(Exposure, AnOldClientSharesItsPagesAsNfsdDoes) {
   const std::string release = "proc/sys/kernel/osrelease";
   EXPECT_THAT(Predictions(node, {{release, "3.10.0-1160.el7.x86_64"}}), ElementsAre("holes B5"));
   EXPECT_THAT(Predictions(node, {{release, "5.14.0-427.el9.x86_64"}}), ElementsAre("safe 0"));
+  Files old = node;
+  old[release] = "3.10.0";
+  EXPECT_THAT(MirrorScenario(HostOf({old})), testing::HasSubstr("guest = \"server\""));
 }
 
 }  // namespace

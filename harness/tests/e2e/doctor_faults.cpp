@@ -19,11 +19,12 @@ TEST_F(DoctorInGuests, DatagramModeIsHealthyUntilTheExportIsAsync) {
   testbed.BringUp();
   testbed.client().Run({"dd", "if=/dev/zero", "of=/mnt/file", "bs=1M", "count=4", "conv=fsync"});
   EXPECT_THAT(Troubles(testbed.client()), IsEmpty());
-  EXPECT_THAT(Troubles(testbed.server()), IsEmpty());
+  // The guest runs no nfsdcld, and its kernel says so.
+  EXPECT_THAT(Troubles(testbed.server()), ElementsAre("nfsd-client-tracking"));
   EXPECT_THAT(Diagnosis(testbed.server())["unchecked"].dump(), "[]");
 
   testbed.server().Run({"exportfs", "-o", "rw,async,fsid=1", "192.0.2.3:" + kExportDir});
-  EXPECT_THAT(Troubles(testbed.server()), ElementsAre("async-export"));
+  EXPECT_THAT(Troubles(testbed.server()), ElementsAre("nfsd-client-tracking", "async-export"));
 }
 
 TEST_F(DoctorInGuests, ATaskThatWaitsForASilentServerAndItsReturn) {
@@ -32,7 +33,8 @@ TEST_F(DoctorInGuests, ATaskThatWaitsForASilentServerAndItsReturn) {
   Guest& client = testbed.client();
   const auto finding = [&](const std::string& id) {
     const nlohmann::json findings = Diagnosis(client)["findings"];
-    const auto found = std::ranges::find(findings, id, [](const auto& f) { return f["id"]; });
+    const auto found =
+        std::find_if(findings.begin(), findings.end(), [&](const auto& f) { return f["id"] == id; });
     return found == findings.end() ? "" : found->dump();
   };
   const auto shows = [&](const std::string& id, const std::string& words) {
