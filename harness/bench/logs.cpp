@@ -21,12 +21,13 @@ void MeasureLogs() {
   }
   const std::string usual =
       prefix + "audit: type=1400 operation=\"open\" name=\"/etc/hosts\" pid=4021\n";
-  // One line in ten is for a rule.
+  // One line in eleven is for a rule, and no two of those are alike.
   std::string cluster;
-  for (int line = 0; line < 5000; ++line) {
-    cluster += fmt::format("Aug 24 10:00:00 node-{} kernel: [123456.789012] {}", line / 10,
-                           line % 10 == 0 ? "nfs: server store not responding, timed out\n"
-                                          : usual.substr(prefix.size()));
+  for (int line = 0; line < 50000; ++line) {
+    cluster +=
+        fmt::format("Aug 24 10:00:00 node-{} kernel: [123456.789012] {}", line % 500,
+                    line % 11 == 0 ? fmt::format("ib0: transmit timeout: latency {} msecs\n", line)
+                                   : usual.substr(prefix.size()));
   }
 
   const TempDir dir;
@@ -39,7 +40,8 @@ void MeasureLogs() {
       block += piece;
     }
     const Fd fd = Open(file, O_WRONLY | O_CREAT | O_TRUNC);
-    for (int i = 0; i < 1000; ++i) {
+    const size_t blocks = 1'000'000'000 / block.size();
+    for (size_t i = 0; i < blocks; ++i) {
       WriteAll(fd.get(), block, file);
     }
     const auto doctor = [&, status = piece == usual ? 0 : 1] {
@@ -48,7 +50,7 @@ void MeasureLogs() {
     const std::array costs = {doctor(), doctor(), doctor()};
     const Cost best = std::ranges::min(costs, {}, &Cost::seconds);
     fmt::print("{:18} {:.0f} MB/s, {:.1f}, {}\n", title,
-               static_cast<double>(block.size()) / 1e3 / best.seconds,
+               static_cast<double>(block.size() * blocks) / 1e6 / best.seconds,
                best.seconds / SecondsOfDd(file, false), FormatSize(best.memory));
   }
 }

@@ -49,6 +49,7 @@ bool RunsBackward(const std::vector<Message>& messages) {
 void Chronology::Hold(const Message& message) {
   if (bytes_ > kBlock &&
       (bytes_ > 2 * kBlock || Gap(message.When(), held_.back().When()).value_or(0) >= 1)) {
+    long_ = true;
     Finish();
     Take(message);
     return;

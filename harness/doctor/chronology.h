@@ -15,6 +15,7 @@ class Chronology {
 
   void Take(const Message& message) { backward_ == false ? sink_(message) : Hold(message); }
   void Finish();
+  bool parted() const { return backward_ == true && long_; }
 
  private:
   void Hold(const Message& message);
@@ -23,6 +24,7 @@ class Chronology {
   std::optional<bool> backward_;
   std::vector<Message> held_;
   size_t bytes_ = 0;
+  bool long_ = false;
 };
 
 }  // namespace fraglab::doctor

@@ -18,16 +18,18 @@ void AddLine(const Message& message, std::string_view text, std::string& lines) 
 }  // namespace
 
 // Any program may quote a phrase that counts, amid a command line with a password.
-void Excerpt::AddEvent(const Message& message, size_t size, std::string_view phrase,
-                       std::string& lines) {
+void Excerpt::AddEvent(const Message& message, size_t size,
+                       const std::function<std::string()>& phrase, std::string& lines) {
   static const RE2 speaker(
-      R"(^(?:\S*/)?(?:mount|automount|netfs|systemd(?:-networkd)?|NetworkManager|fraglab))"
-      R"((?:\[\d+\])?: )");
+      R"(^(?:\S*/)?(?:mount|automount|netfs|systemd-networkd|NetworkManager|fraglab)(?:\[\d+\])?: )"
+      R"(|^systemd\[\d+\]: (?:Mounting|Failed to mount) |^\d{6} \[\w+\] 0x\w+ ->)");
+  static const RE2 naming_users(R"(^\S*(?:gss|idmap))");
   static const RE2 mount(R"((mount\.nfs4?: [A-Za-z ]{1,40}))");
   const std::string_view text = std::string_view(message.text).substr(0, size);
-  if (!message.parts.program || PartialMatch(text, speaker) || IsOfASubsystem(text, true)) {
+  if ((!message.parts.program && !text.starts_with("audit")) || PartialMatch(text, speaker) ||
+      (IsOfADaemon(text) && !PartialMatch(text, naming_users))) {
     AddLine(message, text, lines);
-  } else if (std::string part(phrase); PartialMatch(text, mount, &part) || !part.empty()) {
+  } else if (std::string part; PartialMatch(text, mount, &part) || !(part = phrase()).empty()) {
     AddLine(message, part, lines);
   }
 }

@@ -12,9 +12,9 @@ class Excerpt {
  public:
   static constexpr size_t kMostBytesOfAKind = 2 << 20;
 
-  // Adds the message's first `size` letters as a line. `phrase` is the part that counted.
-  static void AddEvent(const Message& message, size_t size, std::string_view phrase,
-                       std::string& lines);
+  // Adds the message's first `size` letters as a line. `phrase` gives the words that counted.
+  static void AddEvent(const Message& message, size_t size,
+                       const std::function<std::string()>& phrase, std::string& lines);
   static void AddToReport(const Message& message, std::string& lines);
   // For the message that was added last.
   static void AddRepeats(const Message& message, uint64_t times, std::string& lines);

@@ -45,7 +45,7 @@ const std::vector<std::string>& TablePatterns() {
 const std::vector<std::string>& LogPatterns() {
   static const std::vector<std::string> patterns = {
       "var/log/@(syslog|messages|kern.log|dmesg|opensm*.log)?([-.]*)", kDmesg,
-      "sos_commands/logs/journalctl_--no-pager?(_--boot|_--catalog_--boot)"};
+      "sos_commands/logs/journalctl_--no-pager?(?(_--catalog)_--boot?(_-1))"};
   return patterns;
 }
 

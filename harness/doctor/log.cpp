@@ -32,6 +32,10 @@ const Sieve& TheSieve() {
   return sieve;
 }
 
+bool HasPid(std::string_view text) {
+  return text.substr(0, text.find(' ')).ends_with("]:");
+}
+
 Message RestOf(const Message& message, size_t begin) {
   Message rest{message.prefix, message.parts, message.text.substr(begin)};
   for (const size_t place : message.breaks) {
@@ -129,7 +133,9 @@ void LogReader::Take(const Message& message, uint64_t times) {
     Restart(speaker);
   }
   const bool of_boot = boots || ((readers & kBoot) != 0 && speaker.boot.Take(message));
-  const bool ours = IsOfASubsystem(text, !message.prefix.empty());
+  const bool ours = message.parts.program && HasPid(text)
+                        ? IsOfADaemon(text)
+                        : IsOfASubsystem(text, !message.prefix.empty());
   const bool passes = ours || (readers & kRules) != 0;
   if (passes) {
     speaker.last = message;
@@ -138,7 +144,7 @@ void LogReader::Take(const Message& message, uint64_t times) {
   if (passes && rule == nullptr && !message.breaks.empty()) {
     rule = TakeEvent(WithSpacesAtBreaks(message), times, speaker);
   }
-  if (rule == nullptr && ours && (!of_boot || text.starts_with("mount"))) {
+  if (rule == nullptr && ours && (!of_boot || text.find("mount.nfs") != std::string::npos)) {
     TakeUnknown(message, times, speaker);
   } else if (of_boot && (rule == nullptr || rule->id.empty())) {
     Keep("boot", message, 1, 0, 0);
@@ -202,8 +208,8 @@ void LogReader::FollowOutage(const std::string& subject, Sighting* begun, const 
     speaker.outages[subject].try_emplace(begun, now);
   } else if (const auto over = speaker.outages.extract(subject); begun == nullptr && over) {
     for (const auto& [sighting, since] : over.mapped()) {
-      ++sighting->ended;
-      if (const std::optional<double> seconds = Gap(since, now); seconds >= 0) {
+      if (const std::optional<double> seconds = Gap(since, now); seconds.value_or(0) >= 0) {
+        ++sighting->ended;
         sighting->longest = std::max(sighting->longest, seconds);
       }
     }
@@ -224,8 +230,9 @@ void LogReader::Keep(const std::string& kind, const Message& message, uint64_t t
   notebook_.recognised = true;
   if (notebook_.excerpting) {
     std::string lines;
-    Excerpt::AddEvent(message, message.EndOfLine(end),
-                      std::string_view(message.text).substr(begin, end - begin), lines);
+    Excerpt::AddEvent(
+        message, message.EndOfLine(end),
+        [&] { return notebook_.matcher.Gist(message.text.substr(begin, end - begin)); }, lines);
     Excerpt::AddRepeats(message, times, lines);
     notebook_.facts.excerpt.Keep(kind, lines);
   }
@@ -238,7 +245,7 @@ void LogReader::Restart(Speaker& speaker) {
   }
   for (const auto& [subject, sightings] : std::exchange(speaker.outages, {})) {
     for (const auto& [sighting, since] : sightings) {
-      ++sighting->unended;
+      sighting->unended += chronology_.parted() ? 0 : 1;
     }
   }
 }

@@ -37,7 +37,7 @@ class LogReader {
   void TakeUnknown(const Message& message, uint64_t times, const Speaker& speaker);
   void Keep(const std::string& kind, const Message& message, uint64_t times, size_t begin,
             size_t end);
-  static void Restart(Speaker& speaker);
+  void Restart(Speaker& speaker);
 
   Notebook notebook_;
   Chronology chronology_;

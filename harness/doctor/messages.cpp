@@ -107,7 +107,9 @@ bool MessageReader::HasHostLabel(std::string_view line) {
   // "failed: " may start the rest of a wrapped line.
   const bool wrapped =
       labels_.empty() && !pending_.prefix.empty() && label.find_first_of("0123456789") == kNone;
-  if (labels_.size() < kMostHosts && !wrapped && !IsOfASubsystem(line) &&
+  // "3: ib0: <UP>" is a link.
+  if (labels_.size() < kMostHosts && !wrapped && rest.find(": <") == kNone &&
+      !IsOfASubsystem(line) &&
       (PartialMatch(rest, start) ||
        (rest.starts_with(' ') && IsOfASubsystem(rest.substr(1)) && !rest.starts_with(" mount")))) {
     labels_.emplace(label);

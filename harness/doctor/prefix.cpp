@@ -1,7 +1,9 @@
 #include "doctor/prefix.h"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
+#include <cmath>
 
 namespace fraglab::doctor {
 namespace {
@@ -33,6 +35,54 @@ bool NamesAHost(std::string_view word) {
   return IsLower(word[0]) || (word.find_first_not_of("+-:0123456789") != kNone && word != "UTC");
 }
 
+// Of a label, with its colon.
+bool IsANumber(std::string_view label) {
+  return label.find_first_not_of("0123456789") == label.size() - 1;
+}
+
+// A logger that adds only the time leaves the kernel's first word where a host would be.
+bool IsAHostBefore(std::string_view word, std::string_view rest) {
+  if (!NamesAHost(word)) {
+    return false;
+  }
+  const std::string_view tag = rest.substr(0, rest.find(' '));
+  if (tag.ends_with(':')) {
+    return IsLower(word[0]) ? word.find('+') == kNone : word != "Call" && word != "Hardware";
+  }
+  return IsLower(word[0]) && word.find_first_of("+=/") == kNone;
+}
+
+// The month's number, or 0. `date` ends with it: "Aug " or "2026-08-".
+int MonthOf(std::string_view date) {
+  if (date.size() < 4) {
+    return 0;
+  }
+  const std::string_view name = date.substr(date.size() - 4, 3);
+  const size_t at = std::string_view("JanFebMarAprMayJunJulAugSepOctNovDec").find(name);
+  const int month = date.ends_with('-')          ? static_cast<int>(Decimal(name.substr(1)))
+                    : at % 3 == 0 && at != kNone ? static_cast<int>(at / 3) + 1
+                                                 : 0;
+  return month >= 1 && month <= 12 ? month : 0;
+}
+
+std::optional<double> GapOfClocks(const Stamp& from, const Stamp& to) {
+  if (!from.clock || !to.clock) {
+    return std::nullopt;
+  }
+  const double seconds = *to.clock - *from.clock;
+  if (from.day == 0 || to.day == 0) {
+    return seconds < -kDay / 2 ? seconds + kDay : seconds;
+  }
+  if (from.month == 0 || to.month == 0) {
+    // A month is taken to end with the last of its days that is seen.
+    return seconds + kDay * (to.day - from.day < -20 ? to.day : to.day - from.day);
+  }
+  // Syslog has no year, so the nearer one is taken.
+  constexpr std::array kStarts = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334};
+  const int days = kStarts.at(to.month - 1) + to.day - kStarts.at(from.month - 1) - from.day;
+  return seconds + kDay * std::remainder(days, 365);
+}
+
 class PrefixReader {
  public:
   explicit PrefixReader(std::string_view line) : line_(line), rest_(Unindented(line)) {}
@@ -46,12 +96,17 @@ class PrefixReader {
       return {};
     }
     Skip(label.size());
+    if (const std::string_view number = rest_.substr(0, LabelLength(rest_));
+        !number.empty() && IsANumber(number) && rest_.substr(number.size()).starts_with('[')) {
+      Skip(number.size());
+    }
     const bool logged = TakeParts() && (!prefix_.program || rest_.find(": ") != kNone);
     if (!logged && !label_is_host) {
       return {};
     }
-    // grep leaves no space after the name of a file, and a file may be of many hosts.
-    if (prefix_.host.size == 0 || line_.substr(Place(label).at + label.size()).starts_with(' ')) {
+    // grep leaves no space after a line's number or a file's name, and a file may be of many hosts.
+    if (line_.substr(Place(label).at + label.size()).starts_with(' ') ||
+        (prefix_.host.size == 0 && !IsANumber(label))) {
       prefix_.host = Place(label.substr(0, label.size() - 1));
     }
     return prefix_;
@@ -60,6 +115,11 @@ class PrefixReader {
  private:
   Prefix::Part Place(std::string_view part) const {
     return {static_cast<size_t>(part.data() - line_.data()), part.size()};
+  }
+
+  // Any host may call itself localhost until it has its name.
+  void TakeHost(std::string_view word) {
+    prefix_.host = word.starts_with("localhost") ? Prefix::Part() : Place(word);
   }
 
   bool Skip(size_t size) {
@@ -141,21 +201,31 @@ class PrefixReader {
     const size_t end = std::min(head.find(' ', colon), head.size());
     prefix_.clock = Place(head.substr(colon - 2, end - colon + 2));
     Skip(end);
+    // dmesg's ISO time has a comma, and nothing follows it.
+    if (head.substr(colon + 6).starts_with(',') && head.substr(0, end).find('T') != kNone) {
+      return true;
+    }
     std::string_view words = rest_;
     for (int skipped = 0; skipped < 3 && !words.empty(); ++skipped) {
       const std::string_view word = words.substr(0, words.find(' '));
-      if (NamesAHost(word)) {
-        prefix_.host = Place(word);
+      words = Unindented(words.substr(word.size()));
+      if (IsAHostBefore(word, words)) {
+        TakeHost(word);
         Skip(Place(word).at + word.size() - Place(rest_).at);
-      }
-      if (prefix_.host.size > 0 || word.ends_with(':') || word.starts_with('[')) {
         break;
       }
-      words = Unindented(words.substr(word.size()));
+      if (NamesAHost(word) || word.ends_with(':') || word.starts_with('[')) {
+        break;
+      }
+    }
+    // RFC 5424.
+    if (rest_.starts_with("kernel - - - ")) {
+      return Skip(13);
     }
     // Any other tag says who speaks, and so stays in the text.
     const size_t tag = rest_.substr(0, 48).find("kernel:");
-    prefix_.program = tag == kNone;
+    prefix_.program =
+        tag == kNone || (tag > 0 && (rest_[tag - 1] != ' ' || rest_.find(": ") < tag));
     return prefix_.program || Skip(tag + 7);
   }
 
@@ -173,7 +243,7 @@ class PrefixReader {
     if (tag != "kernel:" && !prefix_.program) {
       return false;
     }
-    prefix_.host = Place(rest_.substr(0, space));
+    TakeHost(rest_.substr(0, space));
     return Skip(prefix_.program ? space : space + 8);
   }
 
@@ -185,18 +255,13 @@ class PrefixReader {
 }  // namespace
 
 std::optional<double> Gap(const Stamp& from, const Stamp& to) {
-  if (from.uptime && to.uptime) {
-    return *to.uptime - *from.uptime;
+  const std::optional<double> wall = GapOfClocks(from, to);
+  if (!from.uptime || !to.uptime) {
+    return wall;
   }
-  if (!from.clock || !to.clock) {
-    return std::nullopt;
-  }
-  const double seconds = *to.clock - *from.clock;
-  if (from.day == 0 || to.day == 0) {
-    return seconds < -kDay / 2 ? seconds + kDay : seconds;
-  }
-  // A month is taken to end with the last of its days that is seen.
-  return seconds + kDay * (to.day - from.day < -20 ? to.day : to.day - from.day);
+  // Uptime is the finer, but starts again with each boot.
+  const double up = *to.uptime - *from.uptime;
+  return wall.value_or(0) * up < 0 && std::abs(wall.value_or(0)) > 1 ? wall : up;
 }
 
 Stamp Prefix::When(std::string_view line) const {
@@ -208,6 +273,7 @@ Stamp Prefix::When(std::string_view line) const {
     stamp.clock = 3600 * Decimal(text) + 60 * Decimal(text.substr(3)) + Decimal(text.substr(6));
     if (clock.at >= 4 && !IsDigit(line[clock.at - 4])) {
       stamp.day = static_cast<int>(Decimal(Unindented(line.substr(clock.at - 3, 2))));
+      stamp.month = MonthOf(line.substr(0, clock.at - 3));
     }
   }
   return stamp;

@@ -11,6 +11,7 @@ struct Stamp {
   std::optional<double> uptime;
   std::optional<double> clock;  // since midnight
   int day = 0;                  // of the month, if known
+  int month = 0;
 };
 
 // Negative if `to` is the earlier.

@@ -215,7 +215,8 @@ bool ReportReader::TakeZone(const Message& message) {
     lines.insert(0, marks->second.second);
   }
   const bool failed = order_ && AreOfOneReport(order_when_, message.When());
-  if (zone->ServesSkbs()) {
+  // With no failure, DMA32 is only what Normal falls back on.
+  if (zone->ServesSkbs() && (failed || zone->name != "DMA32")) {
     notebook_->NoteReport(Reads::kZone, zone->Shortage(failed ? *order_ : kCostlyOrder + 1), host_,
                           1, cause_ + lines, [&] { return zone->Quote(); });
   }
@@ -277,6 +278,10 @@ void ReportReader::EndAllocation(const Report& report) {
     // A single page fails only when memory is gone, whoever asks.
     failure.path =
         failure.order == 0 && stack.path() != Path::kReceive ? Path::kOther : stack.path();
+    // Whether some driver can have a huge block is no concern of NFS.
+    if (failure.path == Path::kOther && order_ == failure.order) {
+      order_ = std::min(order_, std::optional(kCostlyOrder + 1));
+    }
     failure.caller = stack.caller();
     failure.in_interrupt = stack.in_interrupt();
     for (size_t i = place; i < std::min(place + times, failures.size()); ++i) {
@@ -309,10 +314,13 @@ void ReportReader::EndTrace(const Report& report) {
   std::string task = header.failure.comm.empty() ? report.comm : header.failure.comm;
   std::ranges::replace(task, ' ', '_');
   const std::string frames = report.fault + report.stack.frames();
+  static const RE2 place(R"( at (?:\S*/)?((?:fs|net|drivers)/\S+))");
+  std::string file;
+  PartialMatch(header.line, place, &file);
   notebook_->NoteReport(
       Reads::kTrace,
-      fmt::format("{} {}: {}", kKinds.at(header.kind), task.empty() ? "?" : task, frames), host_,
-      report.times, report.lines + report.ending,
+      fmt::format("{} {}: {}", kKinds.at(header.kind), task.empty() ? "?" : task, frames + file),
+      host_, report.times, report.lines + report.ending,
       [&] { return header.line + (frames.empty() ? "" : " in " + FirstFrames(frames)); });
 }
 

@@ -25,6 +25,7 @@ constexpr std::array<std::string_view, 5> kReadsNames = {"line", "trace", "alloc
                                                          "unknown"};
 constexpr std::array<std::string_view, 3> kSeverityNames = {"error", "warning", "info"};
 constexpr size_t kLongestText = 4096;
+constexpr size_t kLongestGist = 512;
 constexpr size_t kLongestValue = 80;
 constexpr size_t kMostBytesRemembered = 1 << 20;
 
@@ -152,14 +153,16 @@ class Patterns {
 
   Match Captured(size_t index, std::string_view text) const {
     const RE2& pattern = patterns_[index];
-    std::vector<re2::StringPiece> groups(pattern.NumberOfCapturingGroups() + 1);
+    // Groups are slow, and a routine message has no use for them.
+    const bool routine = blanks_[index].rule->id.empty() && blanks_[index].rule->same.empty();
+    std::vector<re2::StringPiece> groups(routine ? 1 : pattern.NumberOfCapturingGroups() + 1);
     pattern.Match(PieceOf(text), 0, text.size(), RE2::UNANCHORED, groups.data(),
                   static_cast<int>(groups.size()));
     Match match = blanks_[index];
     match.begin = groups[0].data() - text.data();
     match.end = match.begin + groups[0].size();
     for (const auto& [name, group] : pattern.NamedCapturingGroups()) {
-      match.values[name] = std::string(groups[group]).substr(0, kLongestValue);
+      match.values[name] = routine ? "" : std::string(groups[group]).substr(0, kLongestValue);
     }
     return match;
   }
@@ -228,6 +231,27 @@ const std::optional<Match>& Matcher::Find(Reads reads, std::string_view text) {
     bytes_ = 0;
   }
   return known_[key_] = patterns.at(static_cast<size_t>(reads)).Find(text);
+}
+
+std::string Matcher::Gist(std::string line) {
+  static const RE2 word(R"(([[:alnum:]]+))");
+  const auto finding = [&](std::string_view text) {
+    const Match match = Find(Reads::kLine, text).value_or(Match());
+    return std::tuple(match.rule, match.ends, match.title);
+  };
+  if (line.size() > kLongestGist) {
+    return "";
+  }
+  const auto whole = finding(line);
+  re2::StringPiece found;
+  for (size_t at = 0; word.Match(line, at, line.size(), RE2::UNANCHORED, &found, 1);) {
+    const size_t start = found.data() - line.data();
+    std::string without = std::string(line).replace(start, found.size(), 1, '_');
+    const bool needed = finding(without) != whole;
+    at = start + (needed ? found.size() : 1);
+    line = needed ? line : without;
+  }
+  return line;
 }
 
 std::string Filled(const std::string& text, const Values& values, bool command) {

@@ -56,6 +56,8 @@ class Matcher {
  public:
   // The first rule that fits, until the next call.
   const std::optional<Match>& Find(Reads reads, std::string_view text);
+  // The line with "_" for each word that its finding does not need.
+  std::string Gist(std::string line);
 
  private:
   std::unordered_map<std::string, std::optional<Match>> known_;

@@ -51,10 +51,8 @@ size_t FirstTwo(std::string_view text) {
   return (text[0] & 0x1f) << 5 | (text[1] & 0x1f);
 }
 
-}  // namespace
-
-bool IsOfASubsystem(std::string_view text, bool logged) {
-  // Nearly every line is turned away by these.
+// Nearly every line is turned away by this.
+bool MayBeOurs(std::string_view text) {
   static const std::bitset<1024> starts = [] {
     std::bitset<1024> all;
     for (const std::string_view speaker : kSpeakers) {
@@ -62,7 +60,13 @@ bool IsOfASubsystem(std::string_view text, bool logged) {
     }
     return all;
   }();
-  if (text.size() < 8 || (!starts[FirstTwo(text)] && (text[6] != ' ' || text[7] != '['))) {
+  return text.size() >= 8 && (starts[FirstTwo(text)] || (text[6] == ' ' && text[7] == '['));
+}
+
+}  // namespace
+
+bool IsOfASubsystem(std::string_view text, bool logged) {
+  if (!MayBeOurs(text)) {
     return false;
   }
   // opensm's own log has no name in it.
@@ -74,6 +78,14 @@ bool IsOfASubsystem(std::string_view text, bool logged) {
   return PartialMatch(text, speaker) && (logged || PartialMatch(text, said)) &&
          !(PartialMatch(text, table) &&
            (text.find(':') != std::string_view::npos || text.find('_') != std::string_view::npos));
+}
+
+bool IsOfADaemon(std::string_view text) {
+  static const RE2 daemon(
+      R"((?i)^(?:rpc\.(?:mountd|statd|nfsd|idmapd|gssd|svcgssd|rquotad|lockd)|rpcbind|mountd|statd)"
+      R"(|sm-notify|exportfs|nfs(?:d|dcld|dcltrack|idmap|dctl|-server|-mountd)|gssproxy|opensmd?|ibacm)"
+      R"(|u?mount(?:\[\d+\])?: u?mount\.nfs4?|u?mount\.nfs4?)(?:\[\d+\])?:)");
+  return MayBeOurs(text) && PartialMatch(text, daemon);
 }
 
 std::string ShapeOf(std::string_view text) {

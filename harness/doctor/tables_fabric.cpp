@@ -73,7 +73,7 @@ bool ReadDevinfo(const Text& text, Host& host) {
 bool ReadLinks(const Text& text, Host& host) {
   static const RE2 title(R"(\d+: ([^\s:@]+)(?:@\S+)?: <(\S*)> mtu (\d{1,6}).*)");
   static const RE2 features(R"((?:Features|Offload parameters) for (\S+):)");
-  static const RE2 mode(R"(^ipoib .*mode +(\w+))");
+  static const RE2 mode(R"(^ipoib .*\bmode +(\w+))");
   NetLink* link = nullptr;
   for (const Line& line : text) {
     const std::vector<std::string>& words = line.words;

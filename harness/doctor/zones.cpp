@@ -38,9 +38,10 @@ std::string Zone::Shortage(int order) const {
 }
 
 std::string Zone::Quote() const {
-  return fmt::format("node {}, zone {}: {} free{}; blocks by order: {}", node, name,
+  return fmt::format("node {}, zone {}: {} free{}; blocks by order: {}{}", node, name,
                      FormatSize(FreeBytes()), reserve ? ", reserve " + FormatSize(*reserve) : "",
-                     fmt::join(blocks, " "));
+                     fmt::join(blocks, " "),
+                     atomic_bytes > 0 ? ", less those kept for atomic allocations" : "");
 }
 
 std::optional<Zone> ReadFreeLists(std::string_view line) {
@@ -61,6 +62,7 @@ std::optional<Zone> ReadFreeLists(std::string_view line) {
     zone.page_size = zone.blocks.empty() ? kib << 10 : zone.page_size;
     // Blocks of CMA, of the high-order atomic reserve or in isolation are not for everyone.
     const bool reserved = !types.empty() && types.find_first_not_of("CHI") == std::string::npos;
+    zone.atomic_bytes += types == "H" && !zone.blocks.empty() ? count * kib << 10 : 0;
     zone.blocks.push_back(reserved && !zone.blocks.empty() ? 0 : count);
   }
   return zone;

@@ -17,11 +17,12 @@ struct Zone {
   std::string name;
   std::vector<uint64_t> blocks;  // by order
   uint64_t page_size = 4096;
+  uint64_t atomic_bytes = 0;        // free, but in blocks that are kept for atomic allocations
   std::optional<uint64_t> reserve;  // the min watermark, in bytes
 
   // Those of the order, with larger ones split.
   uint64_t Free(int order) const;
-  uint64_t FreeBytes() const { return Free(0) * page_size; }
+  uint64_t FreeBytes() const { return Free(0) * page_size + atomic_bytes; }
   // An skb cannot come from HighMem or Movable, nor count on the 16 MiB of x86's DMA zone.
   bool ServesSkbs() const;
   // For the rules that read a zone: "fragmented" or "full", the order, the node and the zone.

@@ -127,6 +127,23 @@ TEST(Advice, FreeListsTellFragmentedFromFull) {
             "allocation-failure-send memory-fragmented");
 }
 
+TEST(Advice, FreeListsAreNotJudgedByWhatOnlyOthersNeed) {
+  const std::string lists = "Node 0 Normal: 90000*4kB 0*8kB 0*16kB 0*32kB 9*64kB 0*128kB = 1kB\n";
+  EXPECT_EQ(Troubles(Logged(Failure(5, {"drm_alloc"}) + lists)), "");
+  EXPECT_EQ(Troubles(Logged(Failure(5, {"tcp_sendmsg"}) + lists)),
+            "allocation-failure-send memory-fragmented");
+}
+
+TEST(Advice, OtherProgramsAreNotTakenForNfsAndItsOwnAreHeard) {
+  const auto troubles = [](const std::string& line) {
+    return Troubles(Pasted("Mar  3 09:00:01 n1 " + line + "\n"));
+  };
+  EXPECT_EQ(troubles("smbd[1]: LDAP server ldap01 not responding, timed out"), "");
+  EXPECT_EQ(troubles("svc_backup[22]: job failed"), "");
+  EXPECT_EQ(troubles("mount[5]: mount.nfs: frobbing failed"), "unknown-messages");
+  EXPECT_EQ(troubles("kernel: kernel BUG at fs/nfs/write.c:12!"), "kernel-report");
+}
+
 TEST(Advice, EachZoneOfEachNodeIsJudgedApart) {
   const Host host = Pasted(
       "Node 0, zone DMA32 9 9 9 9 2 1 0 0 0 0 0\nNode 0, zone Normal 9 9 9 9 3 0 0 0 0 0 0\n"

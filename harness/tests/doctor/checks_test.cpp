@@ -77,7 +77,8 @@ const std::vector<std::array<std::string, 3>> kTexts = {
      "CPU0 CPU1\n1: 5000 0 MSI mlx5_0\n2: 0 5000 MSI mlx5_1\n3: 5000 0 MSI mlx5_2\n"},
     {"neighbour-unresolved", "10.0.0.2 dev ib0  FAILED\n", "10.0.0.2 dev eth0  FAILED\n"},
     {"mode-mtu",
-     "4: ib0: <UP> mtu 9000 qdisc mq\n ipoib pkey 0xffff mode datagram\n link/infiniband " +
+     "4: ib0: <UP> mtu 9000 qdisc mq\n ipoib pkey 0xffff mode datagram addrgenmode eui64\n "
+     "link/infiniband " +
          std::string(59, '0'),
      "4: ib0: <UP> mtu 2044 qdisc mq\n ipoib pkey 0xffff mode datagram\n link/infiniband " +
          std::string(59, '0')},

@@ -92,6 +92,20 @@ TEST(Reports, MayComeNewestFirst) {
   EXPECT_THAT(Found(outage, "nfs-timeouts").evidence, HasSubstr("after 120 s"));
 }
 
+TEST(Reports, AreNotTurnedByARebootOrANewMonth) {
+  const std::string waits = " n1 kernel: [ 900.0] nfs: server s not responding, still trying\n";
+  const std::string ok = " n1 kernel: [ 5.0] nfs: server s OK\n";
+  EXPECT_THAT(
+      Found(Pasted("Mar 20 10:00:00" + waits + "Apr  5 10:00:00" + ok), "nfs-timeouts").evidence,
+      HasSubstr(fmt::format("after {} s", 16 * 86400)));
+}
+
+TEST(Reports, NeitherLocalhostNorANumberIsAnotherHost) {
+  EXPECT_THAT(Read("Aug 24 10:00:00 localhost kernel: x\nAug 24 10:00:09 n1 kernel: x\n").hosts,
+              ElementsAre("n1"));
+  EXPECT_THAT(Read("3: ib0: <UP> mtu 2044\n7:[ 1.0] x\n").hosts, IsEmpty());
+}
+
 TEST(Reports, RepeatsAreCounted) {
   const std::string at = "Aug 24 10:00:00 n1 ";
   const std::string line = "nfs: server s not responding, timed out";

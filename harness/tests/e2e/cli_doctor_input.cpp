@@ -68,9 +68,12 @@ TEST_F(DoctorInput, AProgramsLineIsNoEvidenceForABundle) {
   Given("node/var/log/syslog",
         send_ + at + R"(app[7]: {"key":"hunter2","at":"10:00+00:00"})" + "\n" + at +
             "CRON[1]: CMD (dump -phunter2 || logger nfs: server not responding)\n" + at +
+            "app[2]: send to db://me:hunter2@db failed: No buffer space available\n" + at +
+            "svc_pay[4]: key hunter2\n" + at + "ipykernel: hunter2: Stale file handle\n" + at +
             "mount[3]: mount.nfs: Connection timed out\nexport KEY hunter2\n");
   Said({"doctor", "--root", "node", "--collect", "b.tgz"}, 0);
-  EXPECT_THAT(Sh("tar -xOf b.tgz"), AllOf(HasSubstr("timed out"), Not(HasSubstr("hunter2"))));
+  EXPECT_THAT(Sh("tar -xOf b.tgz"),
+              AllOf(HasSubstr("timed out"), HasSubstr("No buffer"), Not(HasSubstr("hunter2"))));
 }
 
 TEST_F(DoctorInput, NoFileHidesAnothersFinding) {

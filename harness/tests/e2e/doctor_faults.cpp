@@ -33,8 +33,8 @@ TEST_F(DoctorInGuests, ATaskThatWaitsForASilentServerAndItsReturn) {
   Guest& client = testbed.client();
   const auto finding = [&](const std::string& id) {
     const nlohmann::json findings = Diagnosis(client)["findings"];
-    const auto found =
-        std::find_if(findings.begin(), findings.end(), [&](const auto& f) { return f["id"] == id; });
+    const auto found = std::find_if(findings.begin(), findings.end(),
+                                    [&](const auto& f) { return f["id"] == id; });
     return found == findings.end() ? "" : found->dump();
   };
   const auto shows = [&](const std::string& id, const std::string& words) {
