@@ -155,6 +155,7 @@ std::vector<UnknownLine> UnknownLines(const LogFacts& log) {
     return std::pair(seen.rule->severity, ~seen.sighting->count);
   });
   std::vector<UnknownLine> lines;
+  lines.reserve(all.size());
   for (const Seen& seen : all) {
     lines.push_back({(seen.title.empty() ? "of more kinds than are listed, such as: " : "") +
                          WithErrorName(*seen.sighting, true),

@@ -29,8 +29,10 @@ void Excerpt::AddEvent(const Message& message, size_t size,
   if ((!message.parts.program && !text.starts_with("audit")) || PartialMatch(text, speaker) ||
       (IsOfADaemon(text) && !PartialMatch(text, naming_users))) {
     AddLine(message, text, lines);
-  } else if (std::string part; PartialMatch(text, mount, &part) || !(part = phrase()).empty()) {
+  } else if (std::string part; PartialMatch(text, mount, &part)) {
     AddLine(message, part, lines);
+  } else if (const std::string words = phrase(); !words.empty()) {
+    AddLine(message, words, lines);
   }
 }
 

@@ -217,7 +217,7 @@ void LogReader::FollowOutage(const std::string& subject, Sighting* begun, const 
 }
 
 void LogReader::TakeUnknown(const Message& message, uint64_t times, const Speaker& speaker) {
-  const std::string line = message.text.substr(0, std::min(message.EndOfLine(60), kLongestQuote));
+  std::string line = message.text.substr(0, std::min(message.EndOfLine(60), kLongestQuote));
   if (const std::optional<Match>& match = notebook_.matcher.Find(Reads::kUnknown, line)) {
     notebook_.Note(*match->rule, ShapeOf(line), {}, speaker.name, times, [&] { return line; });
     Keep(match->rule->title, message, times, 0, 0);

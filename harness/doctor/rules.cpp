@@ -95,7 +95,7 @@ struct Catalogue {
     for (std::string before; before != pattern;) {
       before = pattern;
       for (const auto& [name, macro] : macros) {
-        pattern = Replaced(pattern, "{" + name + "}", macro);
+        pattern = Replaced(pattern, fmt::format("{{{}}}", name), macro);
       }
     }
     return reads == Reads::kLine ? Replaced(pattern, " ", space) : pattern;

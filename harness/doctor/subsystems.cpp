@@ -76,8 +76,7 @@ bool IsOfASubsystem(std::string_view text, bool logged) {
   // The rows of ifconfig, mountstats and a list of modules.
   static const RE2 table(R"(^\S+\s+(?:flags=|Link encap|iostats version|bm0=)|^[a-z\d_ ()+OE]*$)");
   return PartialMatch(text, speaker) && (logged || PartialMatch(text, said)) &&
-         !(PartialMatch(text, table) &&
-           (text.find(':') != std::string_view::npos || text.find('_') != std::string_view::npos));
+         (!PartialMatch(text, table) || text.find_first_of(":_") == std::string_view::npos);
 }
 
 bool IsOfADaemon(std::string_view text) {

@@ -31,7 +31,7 @@ bool Zone::ServesSkbs() const {
 std::string Zone::Shortage(int order) const {
   const bool full = FreeBytes() < reserve.value_or(kUsualReserve);
   // Below its reserve a zone gives nothing, whatever it has.
-  if (Free(order) > 0 && !(full && (reserve || order == 0))) {
+  if (Free(order) > 0 && (!full || (!reserve && order > 0))) {
     return "";
   }
   return fmt::format("{} {} {} {}", full ? "full" : "fragmented", order, node, name);
