@@ -110,10 +110,11 @@ stage(program 1 integrity)
 stage(evidence 1 util)
 stage(unpack 0 util PkgConfig::libarchive)
 stage(doctor 1 util PkgConfig::tomlplusplus)
-# Every line of a log passes through these. At -O3, GCC 12 warns wrongly of fmt::join.
+# Every line of a log passes through these. At -O3, GCC 12 warns wrongly of fmt::join. The hottest
+# functions are `flatten`, since for what is not inlined the linker may pick a copy at -O0.
 set_source_files_properties(doctor/lines.cpp doctor/prefix.cpp doctor/messages.cpp doctor/log.cpp
   doctor/stack.cpp PROPERTIES COMPILE_OPTIONS -O3 SKIP_PRECOMPILE_HEADERS ON)
-set_source_files_properties(doctor/reports.cpp doctor/subsystems.cpp
+set_source_files_properties(doctor/reports.cpp doctor/rules.cpp doctor/subsystems.cpp
   PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 stage(intake 0 doctor unpack)
 target_link_libraries(test-doctor intake)

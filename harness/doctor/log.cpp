@@ -72,7 +72,7 @@ bool LogReader::Finish() {
   return notebook_.recognised || messages_.saw_prefix();
 }
 
-LogReader::Speaker& LogReader::SpeakerOf(const Message& message) {
+[[gnu::flatten]] LogReader::Speaker& LogReader::SpeakerOf(const Message& message) {
   if (latest_ != nullptr && latest_->name == message.host()) {
     return *latest_;
   }

@@ -288,7 +288,7 @@ size_t LabelLength(std::string_view line) {
   return IsLower(name[0]) || name.find_first_of("0123456789/") != kNone ? name.size() + 1 : 0;
 }
 
-Prefix PrefixOf(std::string_view line, bool label_is_host) {
+[[gnu::flatten]] Prefix PrefixOf(std::string_view line, bool label_is_host) {
   return PrefixReader(line).Read(label_is_host);
 }
 

@@ -38,6 +38,12 @@ bool IsARegister(std::string_view text) {
                              [&](const char* name) { return text.starts_with(name); });
 }
 
+// One with no header starts at a frame, at the line that names its task, or at a zone.
+[[gnu::flatten]] bool MayStartAReport(std::string_view text) {
+  return text.find('+') != kNone || text.find('<') != kNone || text.starts_with('N') ||
+         text.starts_with('D') || text.find("PID: ") != kNone || text.find("Pid: ") != kNone;
+}
+
 std::string Describe(const AllocationFailure& failure) {
   return fmt::format("{}order {}{}{}{}{}", failure.comm.empty() ? "" : failure.comm + ": ",
                      failure.order ? std::to_string(*failure.order) : "unknown",
@@ -105,6 +111,9 @@ void ReportReader::Begin(Header header, const Message& message, uint64_t times) 
 
 bool ReportReader::Take(const Message& message) {
   const std::string_view text = message.text;
+  if (idle() && !MayStartAReport(text)) {
+    return false;
+  }
   if (text.starts_with("Node ") || text.starts_with("Normal") || text.starts_with("DMA")) {
     return TakeZone(message);
   }

@@ -274,9 +274,9 @@ std::string ErrorName(std::string_view number) {
   if (const auto own = TheCatalogue().errors.find(digits); own != TheCatalogue().errors.end()) {
     return own->second;
   }
+  static const RE2 small(R"(([1-9]\d{0,2}))");
   int error = 0;
-  const char* name =
-      FullMatch(digits, R"(([1-9]\d{0,2}))", &error) ? ::strerrorname_np(error) : nullptr;
+  const char* name = FullMatch(digits, small, &error) ? ::strerrorname_np(error) : nullptr;
   return name == nullptr ? "" : name;
 }
 
