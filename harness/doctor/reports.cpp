@@ -225,7 +225,8 @@ bool ReportReader::TakeZone(const Message& message) {
   }
   const bool failed = order_ && AreOfOneReport(order_when_, message.When());
   // With no failure, DMA32 is only what Normal falls back on.
-  if (zone->ServesSkbs() && (failed || zone->name != "DMA32")) {
+  if (zone->ServesSkbs() &&
+      (failed || zone->name != "DMA32" || !reserves_.contains({zone->node, "Normal"}))) {
     notebook_->NoteReport(Reads::kZone, zone->Shortage(failed ? *order_ : kCostlyOrder + 1), host_,
                           1, cause_ + lines, [&] { return zone->Quote(); });
   }
