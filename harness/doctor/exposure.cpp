@@ -56,10 +56,6 @@ std::string LinkTo(const Host& host, const std::string& server) {
   return best == nullptr ? "" : best->link;
 }
 
-bool HasTheSeries(const Host& host) {
-  return host.counters.contains("IpExtOutAllocFallbacks");
-}
-
 // No link says which adapter it is on, so the one with the fewest counts. 0 if none is known.
 int SendSges(const Host& host) {
   int fewest = 0;
@@ -93,7 +89,7 @@ void PredictCostly(const Host& host, const NetLink& link, Exposure& exposure) {
   exposure.order = OrderOf(host, exposure.mtu + overhead);
   exposure.safe_mtu = ((host.page_size << kCostlyOrder) - overhead) / 16 * 16;
   exposure.assumed = exposure.assumed || !link.sg;
-  exposure.fixed = exposure.failure != "C" && HasTheSeries(host);
+  exposure.fixed = exposure.failure != "C" && host.CountsFallbacks();
   if (host.known.contains(Topic::kMemory)) {
     exposure.free_blocks = FreeBlocks(host, exposure.order);
   }
@@ -106,7 +102,7 @@ void PredictCostly(const Host& host, const NetLink& link, Exposure& exposure) {
     exposure.result_if_cache_full = udp ? "safe" : exposure.result;
   }
   // With the series, IPoIB has scatter-gather unless somebody turned it off.
-  const bool curable = link.ipoib && !HasTheSeries(host);
+  const bool curable = link.ipoib && !host.CountsFallbacks();
   exposure.risks.push_back({exposure.failure, gives_up ? "writes are lost" : "sends stall",
                             exposure.order,
                             udp       ? "2, 3"
@@ -118,7 +114,7 @@ void PredictCostly(const Host& host, const NetLink& link, Exposure& exposure) {
 
 void Predict(const Host& host, Exposure& exposure) {
   const NetLink& link = host.links.at(exposure.link);
-  const bool fixed = HasTheSeries(host);
+  const bool fixed = host.CountsFallbacks();
   const bool by_socket = exposure.transport != "rdma";
   if (by_socket && !link.loopback) {
     PredictCostly(host, link, exposure);

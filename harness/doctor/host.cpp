@@ -128,4 +128,10 @@ int64_t Number(std::string_view text, int base) {
   return static_cast<int64_t>(std::min(number, kLargest));
 }
 
+std::string Lower(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
+  return lower;
+}
+
 }  // namespace fraglab::doctor

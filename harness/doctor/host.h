@@ -133,6 +133,8 @@ struct Host {
   void AddZone(const Zone& zone);
   Port& PortOf(const std::string& adapter, int number);
   void NoteRelease(const std::string& name);
+  // Only a kernel with the fix series does.
+  bool CountsFallbacks() const { return counters.contains("IpExtOutAllocFallbacks"); }
   // False if the release is not known.
   bool KernelIsBefore(int major, int minor) const;
   // Passes over what is no size of a page.
@@ -146,5 +148,6 @@ struct Host {
 
 // A whole number at the start of `text`, or else 0.
 int64_t Number(std::string_view text, int base = 10);
+std::string Lower(std::string_view text);
 
 }  // namespace fraglab::doctor

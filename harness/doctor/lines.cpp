@@ -48,12 +48,6 @@ std::string Squeezed(std::string_view text) {
   return squeezed;
 }
 
-std::string Lower(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  return lower;
-}
-
 void LineSplitter::Feed(std::string_view bytes) {
   size_t lf = bytes.find('\n');
   size_t cr = bytes.find('\r');

@@ -38,6 +38,5 @@ class LineSplitter {
 
 // `text` without its spaces, which makes a phrase the same wherever it was wrapped.
 std::string Squeezed(std::string_view text);
-std::string Lower(std::string_view text);
 
 }  // namespace fraglab::doctor

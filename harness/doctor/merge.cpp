@@ -49,7 +49,7 @@ bool SamePort(const Port& one, const Port& other) {
 
 // Known only from a table that lists every counter.
 std::optional<bool> HasFixSeries(const Host& host) {
-  const bool fixed = host.counters.contains("IpExtOutAllocFallbacks");
+  const bool fixed = host.CountsFallbacks();
   return fixed || host.counters.contains("IpExtInNoRoutes") ? std::optional(fixed) : std::nullopt;
 }
 
