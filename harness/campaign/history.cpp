@@ -39,7 +39,7 @@ NightSummary Unreadable(const fs::path& folder, const std::string& why) {
   return {.folder = folder.filename(),
           .started = fmt::format("{:%FT%TZ}", fmt::gmtime(status.st_mtime)),
           .standing = ExitCode::kInconclusive,
-          .troubles = {why}};
+          .troubles = {{why}}};
 }
 
 std::vector<NightSummary> ReadNights(const fs::path& dir) {
@@ -121,9 +121,9 @@ void Prune(const fs::path& dir, size_t keep, std::vector<NightSummary>& nights) 
 }  // namespace
 
 std::vector<NightSummary> UpdateHistory(const fs::path& dir, size_t keep) {
-  Require(fs::is_directory(dir), dir.string() + " is not a folder");
+  Require(fs::is_directory(dir), dir.string() + " is not a directory");
   std::vector<NightSummary> nights = ReadNights(dir);
-  Require(!nights.empty(), fmt::format("no folder of {} holds a night", dir.string()));
+  Require(!nights.empty(), fmt::format("no directory of {} holds a night", dir.string()));
   RequireReplaceable(dir / "index.html", Product::kIndex);
   if (keep != 0) {
     Prune(dir, keep, nights);

@@ -66,7 +66,7 @@ void AddSuiteOptions(CLI::App& command, SuiteOptions& suites, const std::string&
 void AddGuestOptions(CLI::App& command, GuestOptions& guests) {
   MachineOptions& options = guests.machines;
   command
-      .add_option("--kernel", options.kernels.source, "The kernel source; a folder is only read")
+      .add_option("--kernel", options.kernels.source, "The kernel source; a directory is only read")
       ->type_name("DIR[@REF]|TARBALL|BASE")
       ->capture_default_str();
   AddComparison(command, options.kernels);
@@ -105,7 +105,8 @@ void AddSession(CLI::App& command, Session& session, const std::string& usual_fo
                   "Trials that run at once (default: as cores and memory allow)")
       ->check(CLI::Range(1, 256));
   command
-      .add_option("--out", session.out, "The run folder (default: a new one, " + usual_folder + ")")
+      .add_option("--out", session.out,
+                  "The run directory (default: a new one, " + usual_folder + ")")
       ->type_name("DIR");
 }
 
@@ -226,18 +227,18 @@ void AddCheckOptions(CLI::App& command, CheckOptions& options) {
 }
 
 void AddMergeOptions(CLI::App& command, MergeOptions& options) {
-  command.add_option("dir", options.shards, "The shards' folders")->required();
-  command.add_option("--out", options.out, "The night's folder")->type_name("DIR")->required();
+  command.add_option("dir", options.shards, "The shards' directories")->required();
+  command.add_option("--out", options.out, "The night's directory")->type_name("DIR")->required();
 }
 
 void AddHistoryOptions(CLI::App& command, HistoryOptions& options) {
-  command.add_option("dir", options.dir, "The folder that holds the nights")->required();
+  command.add_option("dir", options.dir, "The directory that holds the nights")->required();
   command.add_option("--keep", options.keep, "Delete all but so many of the latest nights")
       ->check(CLI::Range(1, 100000));
 }
 
 void AddReportOptions(CLI::App& command, ReportOptions& options) {
-  command.add_option("dir", options.dir, "The run folder")->required();
+  command.add_option("dir", options.dir, "The run directory")->required();
   command.add_flag("--text", options.text, "Only print it, in 72 columns for a mailing list")
       ->excludes("--json");
   command

@@ -43,8 +43,8 @@ Finding Exposed(const Host& host, const Exposure& exposure) {
                               ? "writes to " + exposure.mount->target
                               : fmt::format("nfsd's replies over {}", exposure.transport);
   return {holes ? "exposed-holes" : "exposed-stall", holes ? Severity::kError : Severity::kWarning,
-          fmt::format("{} {} when memory is fragmented (failure {})", who,
-                      holes ? "are lost, leaving holes," : "stall", exposure.failure),
+          fmt::format("{} {} when memory is fragmented ({})", who,
+                      holes ? "are lost, leaving holes," : "stall", FailureName(exposure.failure)),
           Evidence(host, exposure),
           fmt::format(
               "Each send needs a free block of order {}. The largest safe MTU is {}. {}{}{}{}",
@@ -70,8 +70,8 @@ void CheckExposure(const Host& host, Findings& found) {
     } else if (exposure.fixed && exposure.order > kCostlyOrder) {
       found.push_back(
           {"exposure-fixed", Severity::kInfo,
-           fmt::format("failure {} would apply on {}, but this kernel has the fix series",
-                       exposure.failure, exposure.link),
+           fmt::format("the {} would apply on {}, but this kernel has the fix series",
+                       FailureName(exposure.failure), exposure.link),
            Evidence(host, exposure),
            "The series is known by its counter, which also tells how often it was needed.",
            "nstat -az IpExtOutAllocFallbacks"});

@@ -164,6 +164,13 @@ void AddClient(const Host& host, const Share& mount, std::vector<Exposure>& expo
 
 }  // namespace
 
+std::string FailureName(const std::string& letter) {
+  static const std::map<std::string, std::string> names = {
+      {"A", "UDP write loss"}, {"B", "nfsd read stall"}, {"C", "TCP write stall"},
+      {"F", "few-SGE stall"},  {"R", "receive stall"},   {"S", "large-RPC stall"}};
+  return names.at(letter);
+}
+
 std::vector<Exposure> Exposures(const Host& host) {
   std::vector<Exposure> exposures;
   for (const Share& mount : host.mounts) {

@@ -18,6 +18,9 @@ struct Risk {
   auto operator<=>(const Risk&) const = default;
 };
 
+// What the manual calls the failure with that letter, such as "UDP write loss".
+std::string FailureName(const std::string& letter);
+
 struct Exposure {
   std::string role;  // client or server
   std::string transport;

@@ -84,10 +84,10 @@ void AddVerifyOptions(CLI::App& command, VerifyOptions& options) {
 }
 
 void AddScanOptions(CLI::App& command, ScanOptions& options) {
-  command.add_option("path", options.paths, "Files, and folders to walk")->required();
+  command.add_option("path", options.paths, "Files, and directories to walk")->required();
   AddSize(command, "--min", options.least,
           "The shortest run to list (default: 1 in text, else 4K)");
-  command.add_option("--against", options.against, "A good copy of the file or folder")
+  command.add_option("--against", options.against, "A good copy of the file or directory")
       ->type_name("COPY");
   AddHtml(command, options.output);
 }
@@ -124,14 +124,16 @@ void AddHostTools(Program& program) {
                 return WriteCommand(options, json);
               });
   program.Add("verify", "Find the exact damage in files that `write` made", AddVerifyOptions,
-              [](VerifyOptions& options, bool json) {
+              [&program](VerifyOptions& options, bool json) {
                 options.output.json = json;
+                options.output.command = program.command_line();
                 ContinueInChild();
                 return VerifyCommand(options);
               });
   program.Add("scan", "Find holes and zero runs that look like lost writes, in any files",
-              AddScanOptions, [](ScanOptions& options, bool json) {
+              AddScanOptions, [&program](ScanOptions& options, bool json) {
                 options.output.json = json;
+                options.output.command = program.command_line();
                 ContinueInChild();
                 return ScanCommand(options);
               });

@@ -67,7 +67,7 @@ Input ReadRoot(const DoctorOptions& options) {
 std::vector<Host> Examine(const DoctorOptions& options) {
   Require(!options.interval ||
               (options.root.empty() ? options.files.empty() : fs::is_directory(options.root)),
-          "--interval needs the live host, or a --root folder that changes");
+          "--interval needs the live host, or a --root directory that changes");
   std::vector<Input> inputs;
   if (options.files.empty() && options.root.empty() && !options.interval && StdinIsInput()) {
     inputs.push_back(ReadStdin());

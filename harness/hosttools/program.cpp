@@ -1,6 +1,7 @@
 #include "hosttools/program.h"
 
 #include "util/interrupt.h"
+#include "util/process.h"
 #include "util/text.h"
 
 namespace fraglab {
@@ -52,6 +53,7 @@ bool Program::Chose(const std::string& command) const {
 ExitCode Program::Main(int argc, char** argv) {
   try {
     CatchInterrupts();
+    command_line_ = ShellWords({argv, argv + argc});
     return Dispatch(argc, argv);
   } catch (const Error& error) {
     return Fail(error.code(), error.what());

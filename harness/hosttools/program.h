@@ -34,12 +34,15 @@ class Program {
   bool Chose(const std::string& command) const;
 
   CLI::App& app() { return app_; }
+  // What Main was given, quoted for a shell.
+  const std::string& command_line() const { return command_line_; }
 
  private:
   ExitCode Dispatch(int argc, char** argv);
 
   CLI::App app_;
   bool json_ = false;
+  std::string command_line_;
   std::map<const CLI::App*, std::function<ExitCode(bool)>> runners_;
 };
 

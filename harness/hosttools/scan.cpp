@@ -19,10 +19,10 @@ void CheckCopy(const ScanOptions& options) {
     throw BadInput("--against: " + options.against.string() + " does not exist");
   }
   if (options.paths.size() > 1) {
-    throw BadInput("--against is the copy of one file or folder, so name only one");
+    throw BadInput("--against is the copy of one file or directory, so name only one");
   }
   if (fs::is_directory(options.paths[0]) && !fs::is_directory(options.against)) {
-    throw BadInput("the copy of a folder must be a folder");
+    throw BadInput("the copy of a directory must be a directory");
   }
   std::error_code absent;
   Require(

@@ -38,7 +38,7 @@ void Cpio::Add(const fs::path& path, Entry entry) {
   // The kernel would drop the entries that do not fit, in silence.
   const auto old = entries_.find(path);
   if (old != entries_.end() && S_ISDIR(old->second.mode) != S_ISDIR(entry.mode)) {
-    throw BadInput(fmt::format("the guest's {} is both a folder and a file", path.string()));
+    throw BadInput(fmt::format("the guest's {} is both a directory and a file", path.string()));
   }
   entries_[path] = std::move(entry);
 }

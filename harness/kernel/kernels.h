@@ -50,7 +50,8 @@ struct Kernel {
   std::string commit;  // if it was built from a baseline
   VariantRole role = VariantRole::kControl;
   bool may_be_fixed = false;
-  std::string source;  // as in the request, with a commit in the place of a ref
+  size_t rig_patches = 0;  // the first of `patches`
+  std::string source;      // as in the request, with a commit in the place of a ref
   Toolchain toolchain;
 };
 

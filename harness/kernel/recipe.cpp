@@ -54,6 +54,7 @@ Recipe Rigged(const KernelRequest& request, const Store& store, const Source& so
   if (recipe.kernel.rigged) {
     try {
       Apply(store, ReadSeries(request.data_dir / "patches" / source.base / kRigSeries), recipe);
+      recipe.kernel.rig_patches = recipe.kernel.patches.size();
     } catch (const Error& error) {
       throw source.named ? error : OfferEthernet(error);
     }
@@ -80,7 +81,7 @@ Recipe Stock(const KernelRequest& request, const Store& store, const Source& sou
     return Rigged(request, store, source);
   }
   Require(!source.named,
-          fmt::format("'{0}' names a base: write ./{0} for the folder", source.base));
+          fmt::format("'{0}' names a base: write ./{0} for the directory", source.base));
   const Revision revision = FindRevision(SplitSource(request.source).path, request.baseline);
   Recipe recipe =
       Rigged(request, store, LoadRevision(store, revision, source, request.data_dir / "patches"));

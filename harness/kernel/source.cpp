@@ -36,7 +36,7 @@ std::map<int, std::string> Bases(const fs::path& patches) {
     }
   }
   if (bases.empty()) {
-    throw HarnessError(patches.string() + " has no folder for a kernel version");
+    throw HarnessError(patches.string() + " has no directory for a kernel version");
   }
   return bases;
 }
@@ -146,7 +146,7 @@ void CheckSource(const std::string& name, const fs::path& patches) {
     RequireKernelTree(name, name);
   } else {
     Require(fs::is_regular_file(name),
-            fmt::format("the kernel '{}' is not a folder, a tarball or a known base ({})", name,
+            fmt::format("the kernel '{}' is not a directory, a tarball or a known base ({})", name,
                         fmt::join(bases, ", ")));
   }
 }

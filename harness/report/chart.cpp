@@ -76,7 +76,7 @@ class Chart {
       least = std::min(least, blocks(i));
     }
     return Lane(
-        fmt::format("free, order {}", order).c_str(), "free",
+        fmt::format("free blocks, order {}", order).c_str(), "free",
         [&](size_t i) { return std::log1p(blocks(i)); },
         [&](double) { return fmt::format("down to {:.0f}", least); });
   }
@@ -92,8 +92,8 @@ class Chart {
 
   Data Ticks() const {
     Data ticks(Data::type::list);
-    for (int i = 0; i <= 4; ++i) {
-      ticks.push_back(fmt::format("{:.1f} s", start_ + (end_ - start_) * i / 4));
+    for (int i = 0; i <= 2; ++i) {
+      ticks.push_back(fmt::format("{:.1f} s", start_ + (end_ - start_) * i / 2));
     }
     return ticks;
   }
@@ -130,7 +130,7 @@ Data ChartView(const Trial& trial) {
     }
   }
   lanes << chart.Events("failed allocations", "bad", &Sample::failed_allocations)
-        << chart.Events("IP fallbacks", "help", &Sample::fallbacks)
+        << chart.Events("datagrams sent smaller", "help", &Sample::fallbacks)
         << chart.Events("RPC errors", "bad", &Sample::rpc_errors) << chart.Throughput();
   return Object{{"lanes", lanes}, {"ticks", chart.Ticks()}};
 }

@@ -37,19 +37,25 @@ CheckStatus StatusOf(const Trial& trial, const Tally& tally, Verdict verdict) {
 
 TestCheck CheckOf(const Trial& trial, const Tally& tally, Verdict verdict) {
   return {
-      trial.id, StatusOf(trial, tally, verdict),
+      trial.id,
+      StatusOf(trial, tally, verdict),
       fmt::format("{}{}{}", Name(trial.outcome), trial.reason.empty() ? "" : ": ", trial.reason),
       fmt::format("seed {}, {} bytes lost, {} failed allocations\n{}", trial.seed, trial.lost_bytes,
                   trial.allocation_failures, trial.oops),
-      trial.seconds};
+      trial.seconds,
+      AnchorOf(trial)};
 }
 
 TestCheck CheckOf(const ScenarioResult& scenario) {
   const ExitCode code = ExitCodeOf(scenario.verdict);
   const CheckStatus otherwise =
       code == ExitCode::kFinding ? CheckStatus::kFailure : CheckStatus::kError;
-  return {"verdict", code == ExitCode::kOk ? CheckStatus::kPass : otherwise,
-          fmt::format("{}: {}", VerdictOf(scenario), scenario.summary)};
+  return {"verdict",
+          code == ExitCode::kOk ? CheckStatus::kPass : otherwise,
+          fmt::format("{}: {}", VerdictOf(scenario), scenario.summary),
+          "",
+          0,
+          AnchorOf(scenario)};
 }
 
 TestCheck CheckOf(const SuiteCase& test) {
@@ -71,6 +77,7 @@ void AddTests(const Trial& trial, CheckStatus status, std::vector<CheckGroup>& g
   CheckGroup group{.name = trial.id, .build = build};
   for (const SuiteCase& test : trial.tests) {
     TestCheck& check = group.checks.emplace_back(CheckOf(test));
+    check.anchor = AnchorOf(trial);  // a page need not have room for each test
     if (check.status == CheckStatus::kFailure && status == CheckStatus::kExpectedFailure) {
       check.status = status;
     }
@@ -96,7 +103,15 @@ CheckGroup ChecksOf(const Suite& suite) {
   if (ExitCodeOf(suite) == ExitCode::kInconclusive) {
     group.checks.push_back(
         {"suite", CheckStatus::kError,
-         suite.cases.empty() ? "inconclusive: no case ran" : "inconclusive: cases were skipped"});
+         suite.cases.empty() ? "inconclusive: no test ran" : "inconclusive: tests were skipped"});
+  }
+  std::vector<SuiteCase> named;
+  for (const TestCheck& check : group.checks) {
+    named.push_back({check.name});
+  }
+  const std::vector<std::string> anchors = AnchorsOf(named, AnchorOf(suite));
+  for (size_t i = 0; i < anchors.size(); ++i) {
+    group.checks[i].anchor = anchors[i];
   }
   return group;
 }
@@ -136,7 +151,8 @@ std::vector<CheckGroup> ChecksOf(const Run& run) {
         groups.back().checks.push_back(
             {finding.variant + ": " + finding.signature,
              finding.known ? CheckStatus::kExpectedFailure : CheckStatus::kFailure,
-             finding.violation.text, finding.violation.steps + finding.reproduce});
+             finding.violation.text, finding.violation.steps + finding.reproduce, 0,
+             AnchorOf(finding)});
       }
     }
   }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "result/run.h"
+#include "result/anchors.h"
 
 namespace fraglab {
 
@@ -22,6 +22,7 @@ struct TestCheck {
   std::string message;
   std::string log;
   double seconds = 0;
+  std::string anchor;  // in report.html; empty if it is about the whole run
 };
 
 struct CheckGroup {
@@ -33,7 +34,7 @@ struct CheckGroup {
 
 // Some check is a failure or an error exactly when the run's exit code is not 0.
 std::vector<CheckGroup> ChecksOf(const Run& run);
-// Its cases, and a check named "suite" for what no case accounts for.
+// Its tests, and a check named "suite" for what no test accounts for.
 CheckGroup ChecksOf(const Suite& suite);
 
 // Why the run as a whole proves nothing; empty if it ran to its end and tested something.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/answer.h"
 #include "report/checks.h"
 #include "report/findings.h"
 #include "report/grid.h"
@@ -15,10 +16,14 @@
 #include "report/phrases.h"
 #include "report/tables.h"
 #include "result/names.h"
+#include "util/text.h"
 #include "verdict/verdict.h"
 
 namespace fraglab {
 namespace {
+
+// The last ones, of a test that went wrong.
+constexpr size_t kLogLines = 4;
 
 std::string SuitesText(const std::vector<Suite>& suites) {
   std::string trouble;
@@ -29,6 +34,11 @@ std::string SuitesText(const std::vector<Suite>& suites) {
       if (check.status != CheckStatus::kPass && check.status != CheckStatus::kExpectedFailure) {
         const char* skipped = check.status == CheckStatus::kSkip ? "skipped: " : "";
         lines += Indented(fmt::format("{}: {}{}", check.name, skipped, check.message), 4);
+        const std::string log = WithErrorNames(check.name == "suite" ? "" : check.log);
+        const std::vector<std::string_view> printed = Lines(log);
+        for (const auto line : std::span(printed).last(std::min(printed.size(), kLogLines))) {
+          lines += Indented(line, 6);
+        }
       }
     }
     if (!lines.empty()) {
@@ -71,19 +81,29 @@ std::string ClosingText(const Run& run) {
   if (!run.suites.empty()) {
     blocks.push_back(SuitesText(run.suites));
   }
+  std::vector<Tally> all;
   for (const ScenarioResult& scenario : run.scenarios) {
     if (std::vector<Tally> tallies = TalliesOf(run, scenario);
         !tallies.empty() && !scenario.IsHunt()) {
       const std::optional<Grid> grid = GridOf(run, scenario);
-      const std::string table = grid ? Indented(grid->Legend(), 2) + Draw(grid->AsTable(), kColumns)
-                                     : Draw(ComparisonTable(tallies), kColumns);
-      // The grid says enough of failures that are only reported.
+      const std::string table =
+          grid ? Indented(grid->Legend(), 2) + Draw(grid->AsTable(), kColumns)
+               : Draw(scenario.cases.empty() ? ComparisonTable(tallies) : CasesTable(tallies),
+                      kColumns);
+      all.insert(all.end(), tallies.begin(), tallies.end());
+      // The grid says enough of failures that are expected, or only reported.
       std::erase_if(tallies, [&](const Tally& tally) {
-        return grid && !tally.expect &&
+        return grid && (!tally.expect || ExitCodeOf(tally.part->verdict) == ExitCode::kOk) &&
                tally.Failures() + tally.Count(Outcome::kClean) == tally.trials.size();
       });
       blocks.push_back(
           fmt::format("Scenario {}\n{}{}", OneLine(scenario.name), table, TroubleText(tallies)));
+    }
+  }
+  if (const auto terms = TermsOf(all); !terms.empty()) {
+    blocks.emplace_back("Terms\n");
+    for (const auto& [term, meaning] : terms) {
+      blocks.back() += Indented(fmt::format("{}: {}.", term, meaning), 2);
     }
   }
   if (!run.findings.empty()) {
@@ -104,14 +124,10 @@ std::string ClosingText(const Run& run) {
     blocks.push_back(notes);
   }
   // A green verdict must not be the last word of a run that is not green.
-  const auto troubled = std::ranges::count_if(
-      run.suites, [](const Suite& suite) { return ExitCodeOf(suite) != ExitCode::kOk; });
-  if (troubled > 0) {
-    blocks.push_back(
-        fmt::format("Suites not as expected: {} of {}.\n", troubled, run.suites.size()));
-  }
-  if (const std::string shortfall = Shortfall(run); !shortfall.empty()) {
-    blocks.push_back(OneLine(shortfall) + "\n");
+  const Answer answer = AnswerOf(run);
+  blocks.push_back(answer.headline + ".\n");
+  for (const Sentence& result : answer.results) {
+    blocks.back() += Indented(Plain(result), 2);
   }
   return fmt::format("{}", fmt::join(blocks, "\n"));
 }

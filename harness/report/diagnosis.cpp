@@ -15,10 +15,13 @@ namespace {
 Table ExposureTable(const doctor::Host& host) {
   Table table = {{"of", "over", "link", "MTU", "order", "failure", "if fragmented"}};
   for (const doctor::Exposure& exposure : Exposures(host)) {
-    table.push_back(
-        {exposure.mount != nullptr ? exposure.mount->target : "nfsd", exposure.transport,
-         exposure.link, std::to_string(exposure.mtu), std::to_string(exposure.order),
-         exposure.order > doctor::kCostlyOrder ? exposure.failure : "-", exposure.result});
+    table.push_back({exposure.mount != nullptr ? exposure.mount->target : "nfsd",
+                     exposure.transport, exposure.link, std::to_string(exposure.mtu),
+                     std::to_string(exposure.order),
+                     exposure.order > doctor::kCostlyOrder && !exposure.failure.empty()
+                         ? doctor::FailureName(exposure.failure)
+                         : "-",
+                     exposure.result});
   }
   return table;
 }
@@ -36,7 +39,7 @@ Table RiskTable(const doctor::Host& host) {
     std::vector<std::string> cures = {risk.setting,
                                       risk.patches.empty() ? "" : "patch " + risk.patches};
     std::erase(cures, "");
-    table.push_back({risk.failure,
+    table.push_back({doctor::FailureName(risk.failure),
                      whose[0] + (whose.size() > 1 ? fmt::format(" +{}", whose.size() - 1) : ""),
                      fmt::format("{}: {}", risk.order, risk.effect),
                      risk.fixed ? "this kernel" : fmt::to_string(fmt::join(cures, "; or "))});

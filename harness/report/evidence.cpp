@@ -14,25 +14,16 @@
 namespace fraglab {
 namespace {
 
-// The patches that `variant` has and the baseline has not.
-std::string SeriesOf(const Run& run, const VariantResult& variant) {
-  const auto baseline = std::ranges::find_if(run.variants, [&](const VariantResult& other) {
-    return other.role == VariantRole::kBaseline && other.kernel == variant.kernel;
-  });
-  if (baseline == run.variants.end()) {
-    return fmt::format("{} has {} in all", variant.name,
-                       Counted(variant.patches.size(), "patch", "es"));
+std::string BuildOf(const VariantResult& variant) {
+  const size_t own = variant.OwnPatches().size();
+  if (!variant.commit.empty()) {
+    return fmt::format("{} (commit {:.12})", variant.name, variant.commit);
   }
-  if (!baseline->commit.empty()) {
-    return fmt::format("none: stock is commit {:.12}, and {} the work tree", baseline->commit,
-                       variant.name);
+  if (own > 0) {
+    return fmt::format("{} (with a series of {})", variant.name, Counted(own, "patch", "es"));
   }
-  const auto added = std::ranges::count_if(variant.patches, [&](const std::string& patch) {
-    return std::ranges::count(baseline->patches, patch) == 0;
-  });
-  return fmt::format(baseline->may_be_fixed ? fmt::runtime("{0} has {2} that {1} has not, by name")
-                                            : fmt::runtime("{0} is {1} plus {2}"),
-                     variant.name, baseline->name, Counted(added, "patch", "es"));
+  return variant.name + (variant.role == VariantRole::kCandidate ? " (the work tree as it was)"
+                                                                 : " (without the series)");
 }
 
 std::string MountOf(const Trial& trial) {
@@ -101,25 +92,44 @@ std::string Significance(const std::vector<Tally>& tallies) {
   }
   const double needed = tallies[0].part->significance;
   const double p = ChanceOfMoreFailures(tallies[0].FailureRate(), tallies[1].FailureRate());
-  return fmt::format("{} (Fisher's exact test, one-sided, p = {:.2g}).",
-                     p <= (needed > 0 ? std::min(needed, 0.05) : 0.05)
-                         ? "That the baseline failed more often is unlikely to be chance"
-                         : "With so few trials, or so small a difference, it could be chance",
-                     p);
+  return fmt::format(
+      "{} (Fisher's exact test, one-sided, p = {:.2g}).",
+      p <= (needed > 0 ? std::min(needed, 0.05) : 0.05)
+          ? "That " + tallies[0].variant + " failed more often is unlikely to be chance"
+          : "With so few trials, or so small a difference, it could be chance",
+      p);
+}
+
+std::string WhatWasCompared(const Run& run) {
+  std::map<std::string, std::vector<const VariantResult*>> by_source;
+  for (const VariantResult& variant : run.variants) {
+    by_source[variant.kernel].push_back(&variant);
+  }
+  std::vector<std::string> sentences;
+  for (const auto& [source, variants] : by_source) {
+    std::vector<std::string> builds;
+    for (const VariantResult* variant : variants) {
+      builds.push_back(BuildOf(*variant));
+    }
+    sentences.push_back(fmt::format("Linux {}: {}{}.", variants.back()->release,
+                                    builds.size() == 1 ? "only " : "",
+                                    fmt::join(builds, builds.size() == 2 ? " against " : ", ")));
+  }
+  if (std::ranges::any_of(run.trials, [](const Trial& any) { return any.link.type == "ipoib"; })) {
+    sentences.emplace_back(
+        "NFS and IPoIB are the kernel's own; the InfiniBand adapter is software.");
+  }
+  return fmt::to_string(fmt::join(sentences, " "));
 }
 
 std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,
                                                                const std::vector<Tally>& tallies) {
   std::set<std::string> releases;
-  std::set<std::string> series;
   std::set<std::string> links;
   std::set<std::string> mounts;
   for (const Tally& tally : tallies) {
     if (tally.build != nullptr) {
       releases.insert(tally.build->release);
-      if (tally.role() != VariantRole::kBaseline) {
-        series.insert(SeriesOf(run, *tally.build));
-      }
     }
     for (const Trial* trial : tally.trials) {
       if (!trial->mount.empty() && trial->probe <= 1) {
@@ -133,7 +143,6 @@ std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,
   std::vector<std::pair<std::string, std::string>> facts = {
       {"kernel", fmt::format("{}{}, in QEMU with {}", fmt::join(releases, ", "),
                              run.debug ? " with debug options" : "", run.accelerator)},
-      {"series", fmt::format("{}", fmt::join(series, "; "))},
       {"link", fmt::format("{}", fmt::join(links, "; "))},
       {"mount", fmt::format("{}", fmt::join(mounts, "; "))}};
   std::erase_if(facts, [](const auto& fact) { return fact.second.empty(); });

@@ -12,7 +12,10 @@ namespace fraglab {
 // How sure it is that the baseline fails more often than the candidate; empty if it did not.
 std::string Significance(const std::vector<Tally>& tallies);
 
-// Kernel, series, link and mount.
+// The run's kernels, and what sets them apart. Empty if none was built.
+std::string WhatWasCompared(const Run& run);
+
+// Kernel, link and mount.
 std::vector<std::pair<std::string, std::string>> WhatWasTested(const Run& run,
                                                                const std::vector<Tally>& tallies);
 

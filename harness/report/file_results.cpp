@@ -33,7 +33,7 @@ FileResults::FileResults(const FileOutput& output, bool scanned)
     : output_(output), summary_{.scanned = scanned} {
   if (!output.html.empty()) {
     const fs::path folder = fs::absolute(output.html).parent_path();
-    Require(fs::is_directory(folder), "--html: there is no folder " + folder.string());
+    Require(fs::is_directory(folder), "--html: there is no directory " + folder.string());
     RequireReplaceable(output.html, Product::kFilesPage);
   }
   Json(R"({"files": [)");
@@ -79,7 +79,7 @@ void FileResults::Trouble(const fs::path& path, const std::string& error) {
 const FilesSummary& FileResults::Finish() {
   Print(output_.json ? unprinted_ + "\n]}\n" : ToText(summary_));
   if (!output_.html.empty()) {
-    ReplaceOurs(output_.html, Product::kFilesPage, ToHtml(summary_));
+    ReplaceOurs(output_.html, Product::kFilesPage, ToHtml(summary_, output_.command));
   }
   return summary_;
 }

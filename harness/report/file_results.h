@@ -9,6 +9,7 @@ namespace fraglab {
 struct FileOutput {
   bool json = false;
   fs::path html;
+  std::string command;  // as the page is to quote it
 };
 
 class FileResults {

@@ -56,6 +56,7 @@ std::string Remark(const Finding& finding);
 std::string_view Explain(Fate fate);
 
 std::string ToText(const FilesSummary& summary);
-std::string ToHtml(const FilesSummary& summary);
+// It names this host, the time and the working directory, as a page is read elsewhere.
+std::string ToHtml(const FilesSummary& summary, const std::string& command);
 
 }  // namespace fraglab

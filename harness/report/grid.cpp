@@ -102,8 +102,8 @@ std::string Grid::Legend() const {
     variants.push_back(tally.variant);
   }
   return fmt::format(
-      "Rows: {}. Columns: {}. A cell has the failures and trials of {}; ? marks trials that "
-      "proved nothing.",
+      "Rows: {}. Columns: {}. A cell is a case, with failed trials/all trials on {}; ? marks "
+      "trials that proved nothing.",
       fmt::join(row_keys, ", "), fmt::join(column_keys, ", "), fmt::join(variants, ", then "));
 }
 

@@ -1,11 +1,12 @@
 #include "report/index.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <ranges>
 
-#include "report/evidence.h"
 #include "report/layout.h"
 #include "report/page.h"
 #include "report/phrases.h"
@@ -15,12 +16,6 @@ namespace fraglab {
 namespace {
 
 using namespace page;
-
-constexpr const char* kIndexTemplate =
-#include <fmt/ranges.h>
-
-#include "index.html.mustache.inc"
-    ;
 
 constexpr size_t kNightsDrawn = 30;
 
@@ -48,33 +43,66 @@ std::string Failed(const Rate& rate) {
   return rate.trials == 0 ? "-" : fmt::format("{} of {}", rate.failures, rate.trials);
 }
 
-Data Bars(std::span<const Rate> nights) {
-  nights = nights.last(std::min(nights.size(), kNightsDrawn));
+std::string InReport(const std::string& night, const std::string& anchor) {
+  return Href(night + "/report.html") + (anchor.empty() ? "" : "#" + anchor);
+}
+
+Data Bars(const TrendRow& row) {
+  const auto nights = std::span(row.nights).last(std::min(row.nights.size(), kNightsDrawn));
   return Each(nights, [&](const Rate& rate) {
     const char* tone = rate.trials == 0 ? "xfail" : rate.failures > 0 ? "bad" : "good";
-    return Object{{"x", Number(6 * (&rate - nights.data()))},
+    const auto& [night, anchor] = row.places.at(&rate - row.nights.data());
+    return Object{{"href", InReport(night, anchor)},
+                  {"x", Number(6 * (&rate - nights.data()))},
                   {"height", Number(2 + 18 * rate.failures / std::max<uint64_t>(rate.trials, 1))},
                   {"tone", tone},
-                  {"label", Failed(rate)}};
+                  {"label", Text(night + ": " + Failed(rate))}};
   });
 }
 
 Data TrendView(const TrendRow& row) {
   const Rate& last = row.nights.back();
   const bool compared = last.trials > 0 && row.earlier.trials > 0;
+  // The last night that has it.
+  const auto& [night, anchor] = *std::ranges::find_if(
+      std::views::reverse(row.places), [](const auto& place) { return !place.second.empty(); });
   return Object{
+      {"href", InReport(night, anchor)},
+      {"failing", last.failures > 0},
       {"subject", Text(row.subject)},
       {"expected", row.expected},
       {"last", Failed(last)},
-      {"interval", last.trials == 0 ? "-" : Describe(Confidence(last))},
+      {"interval", last.trials == 0 ? "-" : RangeOf(last)},
       {"earlier", Failed(row.earlier)},
       {"chance", compared ? fmt::format("{:.2g}", ChanceOfDifference(last, row.earlier)) : "-"},
-      {"bars", Bars(row.nights)}};
+      {"bars", Bars(row)}};
+}
+
+const char* MeaningOf(ExitCode standing) {
+  switch (standing) {
+    case ExitCode::kOk:
+      return "everything went as expected";
+    case ExitCode::kFinding:
+      return "something did not go as expected";
+    case ExitCode::kHarnessError:
+      return "no answer, as the harness failed";
+    default:
+      return "no answer, as it proves too little";
+  }
 }
 
 Data NightView(const NightSummary& night) {
+  const auto trouble = [&](const Trouble& one) {
+    const auto& [name, anchor] = one.about;
+    return Object{{"text", Text(one.text)},
+                  {"name", Text(name)},
+                  {"href", Text(anchor.empty() ? "" : InReport(night.folder, anchor))}};
+  };
   return Object{{"started", Text(night.started)},
-                {"report", LinkView(night.folder + "/report.html")},
+                {"href", InReport(night.folder, "")},
+                {"plan", Text(night.plan)},
+                {"meaning", MeaningOf(night.standing)},
+                {"troubles", Each(night.troubles, trouble)},
                 {"standing", Text(Standing(night.standing))},
                 {"tone", Tone(night.standing)},
                 {"trials", Number(night.trials)},
@@ -98,12 +126,16 @@ std::string IndexHtml(std::span<const NightSummary> nights) {
                   {"rows", Each(own, TrendView)}};
   };
   Data list(Data::type::list);
-  std::for_each(nights.rbegin(), nights.rend(),
-                [&](const NightSummary& night) { list.push_back(NightView(night)); });
-  return Render(kIndexTemplate, Object{{"latest", NightView(DecidingNight(nights))},
-                                       {"troubles", Each(DecidingNight(nights).troubles, Text)},
-                                       {"sections", Each(kHeadings, section)},
-                                       {"nights", list}});
+  std::set<std::string> plans;
+  for (const NightSummary& night : std::views::reverse(nights)) {
+    list.push_back(NightView(night));
+    plans.insert(night.plan);
+  }
+  plans.erase("");
+  return Render("index.html", Object{{"latest", NightView(DecidingNight(nights))},
+                                     {"plans", Text(fmt::to_string(fmt::join(plans, ", ")))},
+                                     {"sections", Each(kHeadings, section)},
+                                     {"nights", list}});
 }
 
 std::string IndexJson(std::span<const NightSummary> nights) {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "report/checks.h"
+#include "report/answer.h"
 #include "report/evidence.h"
 #include "report/files.h"
 #include "report/findings.h"
@@ -87,7 +87,9 @@ std::string ScenarioText(const Run& run, const ScenarioResult& scenario) {
   for (const auto& [label, value] : WhatWasTested(run, tallies)) {
     tested.push_back({label, value});
   }
-  out += "\n" + Draw(tested, kMailColumns) + "\n" + Draw(ComparisonTable(tallies), kMailColumns);
+  out +=
+      "\n" + Draw(tested, kMailColumns) + "\n" +
+      Draw(scenario.cases.empty() ? ComparisonTable(tallies) : CasesTable(tallies), kMailColumns);
   for (const Tally& tally : tallies) {
     const auto failed = std::ranges::find_if(
         tally.trials, [](const Trial* trial) { return trial->outcome != Outcome::kClean; });
@@ -99,9 +101,13 @@ std::string ScenarioText(const Run& run, const ScenarioResult& scenario) {
 }  // namespace
 
 std::string ToMail(const Run& run) {
-  std::string out =
-      fmt::format("fraglab run of {}: {}\n", OneLine(run.started), Standing(ExitCodeOf(run))) +
-      Paragraph(Shortfall(run));
+  const Answer answer = AnswerOf(run);
+  std::string out = fmt::format("fraglab run of {}: {}\n\n{}.\n", OneLine(run.started),
+                                Standing(ExitCodeOf(run)), answer.headline);
+  for (const Sentence& result : answer.results) {
+    out += Indented(Plain(result), 2, kMailColumns);
+  }
+  out += Paragraph(answer.compared) + Paragraph(answer.certainty);
   for (const std::string& note : NightNotes(run)) {
     out += Paragraph(note);
   }

@@ -3,15 +3,19 @@
 #include <fmt/format.h>
 
 #include <cctype>
+#include <map>
 
 #include "util/text.h"
 
 namespace fraglab::page {
 namespace {
 
-constexpr const char* kStyle =
-#include "page.css.inc"
-    ;
+const std::map<std::string, std::string_view>& Templates() {
+  static const std::map<std::string, std::string_view> templates = {
+#include "pages.inc"
+  };
+  return templates;
+}
 
 }  // namespace
 
@@ -39,13 +43,17 @@ Data Fact(std::string_view label, std::string_view value) {
 }
 
 // Percent-encoded and relative, so that no path can name a scheme or another host.
-Data LinkView(const std::string& path) {
+std::string Href(const std::string& path) {
   std::string href = "./";
   for (const unsigned char c : path) {
     const bool plain = std::isalnum(c) != 0 || c == '/' || c == '.' || c == '-' || c == '_';
     href += plain ? std::string(1, static_cast<char>(c)) : fmt::format("%{:02X}", c);
   }
-  return Object{{"href", href}, {"path", Text(path)}};
+  return href;
+}
+
+Data LinkView(const std::string& path) {
+  return Object{{"href", Href(path)}, {"path", Text(path)}};
 }
 
 Data MapView(const std::vector<MapMark>& marks) {
@@ -56,10 +64,24 @@ Data MapView(const std::vector<MapMark>& marks) {
   return path;
 }
 
-std::string Render(const char* source, Data view) {
-  view.set("style", kStyle);
+Data CommandView(std::string_view command) {
+  if (command.empty()) {
+    return false;
+  }
+  Data words(Data::type::list);
+  for (size_t at = 0, end = 0; at < command.size(); at = end + 1) {
+    end = std::min(command.find(" -", at), command.size());
+    words.push_back(Object{{"spaced", at > 0}, {"word", Text(command.substr(at, end - at))}});
+  }
+  return Object{{"words", words}};
+}
+
+std::string Render(const std::string& name, Data view) {
+  for (const auto& [other, text] : Templates()) {
+    view.set(other, std::string(Trim(text)));
+  }
   view.set("map_cells", Number(kMapCells));
-  kainjow::mustache::mustache page(source);
+  kainjow::mustache::mustache page{std::string(Templates().at(name))};
   std::string html = page.render(view);
   if (!page.is_valid()) {
     throw HarnessError("a page's template is broken: " + page.error_message());

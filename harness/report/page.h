@@ -21,7 +21,10 @@ Data Number(uint64_t number);
 Data Beyond(size_t count, size_t limit);
 Data Tone(ExitCode code);
 Data Fact(std::string_view label, std::string_view value);
+std::string Href(const std::string& path);
 Data LinkView(const std::string& path);
+// In pieces that each start with an option, so that a line breaks between them.
+Data CommandView(std::string_view command);
 // An SVG path.
 Data MapView(const std::vector<MapMark>& marks);
 
@@ -38,7 +41,7 @@ std::span<const T> First(const std::vector<T>& items, size_t limit) {
   return {items.data(), std::min(items.size(), limit)};
 }
 
-// `view` gets "style" and "map_cells" too.
-std::string Render(const char* source, Data view);
+// `name` is that of a template in pages/, less ".mustache". Each can include the others.
+std::string Render(const std::string& name, Data view);
 
 }  // namespace fraglab::page

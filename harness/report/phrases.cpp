@@ -1,10 +1,16 @@
 #include "report/phrases.h"
 
+#include "doctor/rules.h"
 #include "result/names.h"
+#include "util/regex.h"
+#include "util/text.h"
 
 namespace fraglab {
 
-std::string Describe(const Interval& interval) {
+std::string RangeOf(const Rate& rate) {
+  const Interval interval = rate.failures == 0 && rate.trials > 0
+                                ? Interval{0, RateNotRuledOut(rate.trials)}
+                                : Confidence(rate);
   return fmt::format("{:.0f}% to {:.0f}%", 100 * interval.low, 100 * interval.high);
 }
 
@@ -13,7 +19,7 @@ std::string Describe(const Link& link) {
     return "-";
   }
   return fmt::format("{}{}{}, MTU {}, {}", link.type, link.mode.empty() ? "" : " ", link.mode,
-                     link.mtu, link.sg ? "SG" : "no SG");
+                     link.mtu, link.sg ? "scatter-gather" : "no scatter-gather");
 }
 
 std::string Describe(const std::map<std::string, uint64_t>& results) {
@@ -57,6 +63,53 @@ std::string_view Standing(ExitCode code) {
     default:
       return "inconclusive";
   }
+}
+
+std::vector<std::pair<std::string, std::string>> TermsOf(const std::vector<Tally>& tallies) {
+  // In the order of Outcome.
+  constexpr std::array kMeanings = {
+      "the trial met the pressure or fault, lost nothing and never stalled",
+      "data was lost, or read back wrong",
+      "I/O stopped making progress, or got an error, but no data was lost",
+      "a guest's kernel panicked, oopsed or warned",
+      "the pressure or fault did not take effect, so the trial proves nothing",
+      "the harness failed, so the trial proves nothing",
+      "a command failed, or packets were dropped where the scenario allows none"};
+  std::map<Outcome, const char*> seen;
+  bool coped = false;
+  for (const Tally& tally : tallies) {
+    for (const Trial* trial : tally.trials) {
+      seen[trial->outcome] = kMeanings.at(static_cast<size_t>(trial->outcome));
+      coped |= trial->outcome == Outcome::kClean && trial->allocation_failures > 0;
+    }
+  }
+  std::vector<std::pair<std::string, std::string>> terms;
+  terms.reserve(seen.size() + 1);
+  for (const auto& [outcome, meaning] : seen) {
+    terms.emplace_back(Name(outcome), meaning);
+  }
+  if (coped) {
+    terms.emplace_back("failed allocations",
+                       "no harm in a clean trial: a kernel that falls back to smaller blocks keeps "
+                       "sending, and so can have more of them than one that gives up");
+  }
+  return terms;
+}
+
+std::string ErrorIn(const std::string& log) {
+  static const RE2 error(R"( == -(\d{1,3}) \(0x)");
+  std::string number;
+  return PartialMatch(log, error, &number) ? doctor::ErrorName(number) : "";
+}
+
+std::string WithErrorNames(const std::string& log) {
+  std::string named;
+  for (const std::string_view line : Lines(log)) {
+    const std::string error = ErrorIn(std::string(line));
+    named +=
+        fmt::format("{}{}{}", named.empty() ? "" : "\n", line, error.empty() ? "" : ": " + error);
+  }
+  return named;
 }
 
 }  // namespace fraglab

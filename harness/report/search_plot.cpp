@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "result/anchors.h"
 #include "result/names.h"
 
 namespace fraglab {
@@ -28,6 +29,7 @@ Data SearchView(const Tally& tally) {
   const auto probe = [&](const Trial* trial) {
     return Object{{"x", X(trial->link.mtu)},
                   {"y", Number(10 + 140 * (std::max<uint64_t>(trial->probe, 1) - 1) / longest)},
+                  {"to", AnchorOf(*trial)},
                   {"outcome", Text(Name(trial->outcome))},
                   {"label", fmt::format("{}: {}", trial->link.mtu, Name(trial->outcome))}};
   };

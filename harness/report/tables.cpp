@@ -35,7 +35,7 @@ std::string Returns(const Tally& tally, std::string Calls::*call) {
   return Describe(results);
 }
 
-std::string Links(const Tally& tally) {
+std::string LinksSeen(const Tally& tally) {
   std::set<std::string> links;
   for (const Trial* trial : tally.trials) {
     if (!trial->link.type.empty() && trial->probe <= 1) {
@@ -91,7 +91,7 @@ std::string Fates(const Tally& tally) {
 
 std::string RateRange(const Tally& tally) {
   const Rate rate = tally.FailureRate();
-  return rate.trials == 0 ? "-" : Describe(Confidence(rate));
+  return rate.trials == 0 ? "-" : RangeOf(rate);
 }
 
 std::string Expected(const Tally& tally) {
@@ -133,7 +133,7 @@ std::string StableMtu(const Tally& tally) {
 }
 
 Table Transposed(const Table& table) {
-  Table turned(table.front().size());
+  Table turned(table.empty() ? 0 : table.front().size());
   for (const auto& row : table) {
     for (size_t i = 0; i < row.size(); ++i) {
       turned[i].push_back(row[i]);
@@ -142,50 +142,75 @@ Table Transposed(const Table& table) {
   return turned;
 }
 
-}  // namespace
+std::string Lost(const Tally& tally) {
+  return FormatSize(tally.Sum(&Trial::lost_bytes));
+}
 
-Table ComparisonTable(const std::vector<Tally>& tallies) {
+struct Measure {
+  const char* heading;
+  std::function<std::string(const Tally&)> cell;
+  const char* meaning = "";
+};
+
+const std::vector<Measure>& Comparison() {
+  static const std::vector<Measure> measures = {
+      {"", &Tally::variant},
+      {"expected", Expected},
+      {"outcomes", &Tally::Outcomes},
+      {"largest stable MTU", StableMtu, "at which no trial failed"},
+      {"failure rate (95%)", RateRange, "the range that so many trials allow"},
+      {"bytes lost", Lost},
+      {"cause traced for", Explained, "lost bytes that tracepoints tie to a failed allocation"},
+      {"the loss was", Fates, "reported: a call got an error; silent: none did"},
+      {"failed allocations", AllocationFailures, "while packets were built, sent or received"},
+      {"RPC sends refused", [](const Tally& tally) { return std::to_string(tally.Refused()); },
+       "by the client's socket, with ENOBUFS"},
+      {"longest stall", LongestStall, "time without progress"},
+      {"MiB/s, emulated", Throughput, "says nothing of hardware"},
+      {"counters", Evidence, "their mean growth in a trial"},
+      {"trials under pressure", UnderPressure, "memory was shown to be short"},
+      {"write() returned", [](const Tally& tally) { return Transfers(tally, &Calls::write); }},
+      {"read() returned", [](const Tally& tally) { return Transfers(tally, &Calls::read); }},
+      {"fsync() returned", [](const Tally& tally) { return Returns(tally, &Calls::fsync); }},
+      {"close() returned", [](const Tally& tally) { return Returns(tally, &Calls::close); }},
+      {"link", LinksSeen}};
+  return measures;
+}
+
+// A row for each measure that has anything to say.
+Table Measured(const std::vector<Tally>& tallies, const std::vector<Measure>& measures) {
   Table table;
-  const auto row = [&](const char* heading, const std::function<std::string(const Tally&)>& cell) {
-    table.push_back({heading});
+  for (const Measure& measure : measures) {
+    table.push_back({measure.heading});
     for (const Tally& tally : tallies) {
-      table.back().push_back(cell(tally));
+      table.back().push_back(measure.cell(tally));
     }
     if (std::ranges::count(table.back(), "-") == std::ssize(tallies)) {
       table.pop_back();
     }
-  };
-  const auto lost = [](const Tally& tally) { return FormatSize(tally.Sum(&Trial::lost_bytes)); };
-  if (!tallies.empty() && !tallies.front().case_name.empty()) {
-    row("case", &Tally::Label);
-    row("expected", Expected);
-    row("outcomes", &Tally::Outcomes);
-    row("lost", lost);
-    row("MiB/s, emulated", Throughput);
-    row("stable MTU", StableMtu);
-    row("counters", Evidence);
-    return Transposed(table);
   }
-  row("", &Tally::variant);
-  row("expected", Expected);
-  row("outcomes", &Tally::Outcomes);
-  row("largest stable MTU", StableMtu);
-  row("failure rate (95%)", RateRange);
-  row("bytes lost", lost);
-  row("cause traced for", Explained);
-  row("the loss was", Fates);
-  row("failed allocations", AllocationFailures);
-  row("RPC sends refused", [](const Tally& tally) { return std::to_string(tally.Refused()); });
-  row("longest stall", LongestStall);
-  row("MiB/s, emulated", Throughput);
-  row("counters", Evidence);
-  row("trials under pressure", UnderPressure);
-  row("write() returned", [](const Tally& tally) { return Transfers(tally, &Calls::write); });
-  row("read() returned", [](const Tally& tally) { return Transfers(tally, &Calls::read); });
-  row("fsync() returned", [](const Tally& tally) { return Returns(tally, &Calls::fsync); });
-  row("close() returned", [](const Tally& tally) { return Returns(tally, &Calls::close); });
-  row("link", Links);
   return table;
+}
+
+}  // namespace
+
+Table ComparisonTable(const std::vector<Tally>& tallies) {
+  return Measured(tallies, Comparison());
+}
+
+std::string_view MeaningOfRow(std::string_view heading) {
+  const auto found = std::ranges::find(Comparison(), heading, &Measure::heading);
+  return found == Comparison().end() ? "" : found->meaning;
+}
+
+Table CasesTable(const std::vector<Tally>& tallies) {
+  return Transposed(Measured(tallies, {{"case", &Tally::Label},
+                                       {"expected", Expected},
+                                       {"outcomes", &Tally::Outcomes},
+                                       {"lost", Lost},
+                                       {"MiB/s, emulated", Throughput},
+                                       {"stable MTU", StableMtu},
+                                       {"counters", Evidence}}));
 }
 
 Table CrashTable(const Run& run) {
@@ -197,7 +222,7 @@ Table CrashTable(const Run& run) {
 }
 
 Table SuitesTable(const std::vector<Suite>& suites) {
-  Table table = {{"suite", "variant", "result", "cases"}};
+  Table table = {{"suite", "variant", "result", "tests"}};
   for (const Suite& suite : suites) {
     table.push_back({SuiteName(suite), suite.variant, std::string(Standing(ExitCodeOf(suite))),
                      Describe(CountCases(suite))});

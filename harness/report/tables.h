@@ -9,8 +9,12 @@
 
 namespace fraglab {
 
-// A column for each variant or, where there are cases, a row for each tally.
+// A column for each variant.
 Table ComparisonTable(const std::vector<Tally>& tallies);
+// Of one of its headings; empty if that needs no explaining.
+std::string_view MeaningOfRow(std::string_view heading);
+// A row for each variant of each case.
+Table CasesTable(const std::vector<Tally>& tallies);
 // A row for each signature.
 Table CrashTable(const Run& run);
 // A row for each suite.

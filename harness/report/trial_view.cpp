@@ -9,6 +9,7 @@
 #include "report/evidence.h"
 #include "report/files.h"
 #include "report/phrases.h"
+#include "result/anchors.h"
 #include "result/names.h"
 #include "util/text.h"
 
@@ -88,8 +89,11 @@ Data SiteView(const FailureSite& site) {
                 {"stack", Text(fmt::format("{}", fmt::join(site.stack, "\n")))}};
 }
 
-Data TestView(const SuiteCase& test) {
+Data TestView(const std::pair<SuiteCase, std::string>& anchored) {
+  const auto& [test, anchor] = anchored;
   return Object{{"name", Text(test.name)},
+                {"anchor", anchor},
+                {"message", false},
                 {"status", Text(Name(test.status))},
                 {"log", Text(test.status == CaseStatus::kPass ? "" : test.log.substr(0, 4096))}};
 }
@@ -110,15 +114,18 @@ Data TrialView(const Trial& trial, size_t trials, bool open) {
   const size_t ranges = std::clamp<size_t>(kRangesAPage / trials, 1, 50);
   const size_t sites = std::min<size_t>(kSitesAPage / trials, 5);
   const size_t room = std::max<size_t>(kRangesAPage / trials, 5);
-  std::vector<SuiteCase> tests = trial.tests;
+  std::vector<std::pair<SuiteCase, std::string>> tests;
+  for (const std::string& anchor : AnchorsOf(trial.tests, AnchorOf(trial))) {
+    tests.emplace_back(trial.tests[tests.size()], anchor);
+  }
   std::ranges::stable_partition(
-      tests, [](const SuiteCase& test) { return test.status == CaseStatus::kFail; });
-  // An unmarked map says "intact", which is known only of a file that was read back.
-  const bool mapped =
-      trial.programs == 0 && (trial.file_size > 0 || trial.output.empty()) &&
-      (trial.outcome == Outcome::kClean || !trial.damage.empty() || !trial.calls.close.empty());
+      tests, [](const auto& test) { return test.first.status == CaseStatus::kFail; });
+  // An unmarked map is a green bar, which only a clean trial may wear.
+  const bool mapped = trial.programs == 0 && (trial.file_size > 0 || trial.output.empty()) &&
+                      (trial.outcome == Outcome::kClean || !trial.damage.empty());
   return Object{
       {"id", Text(trial.id)},
+      {"anchor", AnchorOf(trial)},
       {"open", open},
       {"outcome", Text(Name(trial.outcome))},
       {"reason", Text(trial.reason)},
@@ -146,7 +153,7 @@ Data TrialView(const Trial& trial, size_t trials, bool open) {
       {"broken",
        Text(trial.violation ? trial.violation->steps.substr(0, kOopsBytesAPage / trials) : "")},
       {"outputs", Each(First(trial.outputs, room), LinkView)},
-      {"reproduce", Text(trial.reproduce)},
+      {"reproduce", CommandView(trial.reproduce)},
       {"consoles", Each(trial.consoles, LinkView)}};
 }
 

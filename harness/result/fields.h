@@ -233,6 +233,7 @@ void ForEachField(MaybeConst<VariantResult> auto& variant, auto&& visit) {
   visit("commit", variant.commit);
   visit("role", variant.role);
   visit("may_be_fixed", variant.may_be_fixed);
+  visit("rig_patches", variant.rig_patches);
 }
 
 void ForEachField(MaybeConst<Night> auto& night, auto&& visit) {

@@ -138,6 +138,15 @@ Run LoadRun(const fs::path& run_folder) {
       variant.may_be_fixed = !variant.commit.empty();
     }
   }
+  // Where the rig series is not counted, it is known by its names.
+  for (VariantResult& variant : run.variants) {
+    for (uint64_t count = 0; !variant.rig_patches; ++count) {
+      if (count == variant.patches.size() ||
+          !variant.patches[count].starts_with(fmt::format("{:04}-RDMA-rxe-", count + 1))) {
+        variant.rig_patches = count;
+      }
+    }
+  }
   return run;
 }
 

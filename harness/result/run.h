@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -269,7 +270,12 @@ struct VariantResult {
   std::string kernel;  // as in ScenarioResult
   std::string commit;  // if it is a --baseline
   VariantRole role = VariantRole::kControl;
-  bool may_be_fixed = false;  // a baseline of the user's, which need not fail
+  bool may_be_fixed = false;            // a baseline of the user's, which need not fail
+  std::optional<uint64_t> rig_patches;  // so many of `patches`, from the first, are the rig series
+
+  std::span<const std::string> OwnPatches() const {
+    return std::span(patches).subspan(std::min<size_t>(rig_patches.value_or(0), patches.size()));
+  }
 };
 
 // What resuming, shards and the index of nights need to know of a run.

@@ -25,7 +25,7 @@ void Walk(const fs::path& root, const Walker& walker) {
     } else if (fs::is_regular_file(status)) {
       walker.file(path);
     } else if (top && !error) {
-      walker.trouble(path, path.string() + " is neither a regular file nor a folder");
+      walker.trouble(path, path.string() + " is neither a regular file nor a directory");
     }
     if (error) {
       walker.trouble(path, "cannot read " + path.string() + ": " + error.message());

@@ -57,8 +57,10 @@ Suite RunSuite(Suite suite, const SuiteSpec& spec, const VariantResult& variant,
   const Stopwatch clock;
   const fs::path log = run_dir / suite.console;
   fs::create_directories(log.parent_path());
+  std::string printed;
   try {
-    const Ktap ktap = ParseKtap(RunInGuest(spec, machine, log, snapshot));
+    printed = RunInGuest(spec, machine, log, snapshot);
+    const Ktap ktap = ParseKtap(printed);
     for (const KtapCase& test : ktap.cases) {
       const bool shows_fix = variant.may_be_fixed && StatusOf(test) == CaseStatus::kPass;
       const bool lacks_fix =
@@ -73,6 +75,10 @@ Suite RunSuite(Suite suite, const SuiteSpec& spec, const VariantResult& variant,
   if (const auto reports = FindKernelReports(fs::exists(log) ? ReadFile(log) : "");
       !reports.empty()) {
     suite.oops = DecodeStacks(reports[0].text, machine.vmlinux);
+  }
+  // KUnit prints to the console itself, but a kselftest to the agent.
+  if (spec.kind != SuiteKind::kKunit && !printed.empty()) {
+    WriteFile(log, ReadFile(log) + "\n--- the test's output ---\n" + printed);
   }
   suite.seconds = clock.Elapsed().count();
   return suite;

@@ -61,9 +61,9 @@ Judgement Bisection::Judge(const std::vector<Trial>& trials) const {
   }
   const uint64_t clean = Count(trials, Outcome::kClean);
   if (clean < clean_needed) {
-    return {
-        ExitCode::kBisectSkip, "skip",
-        fmt::format("the fault fired in only {} of {}", clean, Counted(trials.size(), "trial"))};
+    return {ExitCode::kBisectSkip, "skip",
+            fmt::format("the pressure or fault took effect in only {} of {}", clean,
+                        Counted(trials.size(), "trial"))};
   }
   const auto pauses = std::ranges::count(trials, Outcome::kStalled, &Trial::outcome);
   return {ExitCode::kOk, "good",

@@ -8,6 +8,12 @@ namespace fraglab {
 struct Rate {
   uint64_t failures = 0;
   uint64_t trials = 0;
+
+  Rate& operator+=(const Rate& other) {
+    failures += other.failures;
+    trials += other.trials;
+    return *this;
+  }
 };
 
 struct Interval {

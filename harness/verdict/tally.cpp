@@ -1,11 +1,13 @@
 #include "verdict/tally.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <tuple>
 
 #include "result/names.h"
+#include "util/text.h"
 
 namespace fraglab {
 
@@ -80,6 +82,7 @@ std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
     tally.variant = variant;
     tally.case_name = case_name;
     tally.part = &part;
+    tally.anchor = AnchorOf(scenario, part);
     tally.planned = whole ? std::max<uint64_t>(part.planned_trials, 1) : 1;
     if (part.expect.contains(variant)) {
       tally.expect = part.expect.at(variant);
@@ -102,6 +105,40 @@ std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario) {
     std::ranges::move(TalliesOf(run, scenario, part), std::back_inserter(tallies));
   }
   return tallies;
+}
+
+bool ExpectsSomething(std::span<const Tally> tallies) {
+  return std::ranges::any_of(tallies, [](const Tally& tally) { return tally.expect.has_value(); });
+}
+
+std::string FailingCases(const Run& run, const ScenarioResult& scenario) {
+  struct Count {
+    std::string variant;
+    Rate cases;
+    uint64_t stalls = 0;
+    uint64_t losses = 0;
+  };
+  std::vector<Count> counts;
+  for (const Tally& tally : TalliesOf(run, scenario)) {
+    auto count = std::ranges::find(counts, tally.variant, &Count::variant);
+    if (count == counts.end()) {
+      count = counts.insert(count, {tally.variant});
+    }
+    const Rate rate = tally.FailureRate();
+    count->cases += {std::min<uint64_t>(rate.failures, 1), std::min<uint64_t>(rate.trials, 1)};
+    count->stalls += rate.failures > 0 && tally.Count(Outcome::kStalled) >= rate.failures ? 1 : 0;
+    count->losses += rate.failures > 0 && tally.Count(Outcome::kCorrupt) > 0 ? 1 : 0;
+  }
+  std::vector<std::string> parts;
+  for (const auto& [variant, cases, stalls, losses] : counts) {
+    const char* verb = cases.failures == 0        ? "failed"
+                       : losses == cases.failures ? "lost data"
+                       : stalls == cases.failures ? "stalled"
+                                                  : "failed";
+    parts.push_back(fmt::format("{} {} in {} of {}", variant, verb, cases.failures,
+                                Counted(cases.trials, "case")));
+  }
+  return parts.empty() ? "nothing ran" : fmt::to_string(fmt::join(parts, ", and "));
 }
 
 bool IsHunted(const Run& run, const Trial& trial) {

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "result/run.h"
+#include "result/anchors.h"
 #include "verdict/statistics.h"
 
 namespace fraglab {
@@ -20,6 +20,7 @@ struct Tally {
   std::string case_name;
   const ScenarioResult* part = nullptr;  // the case, or else the scenario
   const VariantResult* build = nullptr;  // if the run names it
+  std::string anchor;                    // of `part`
 
   VariantRole role() const { return build == nullptr ? VariantRole::kControl : build->role; }
   // "stock", or "async, stock".
@@ -45,6 +46,10 @@ std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario);
 // Those of one of its cases.
 std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
                              const ScenarioResult& part);
+
+bool ExpectsSomething(std::span<const Tally> tallies);
+// "stock stalled in 7 of 48 cases, and patched failed in none".
+std::string FailingCases(const Run& run, const ScenarioResult& scenario);
 
 // Whether a hunt's findings answer for how this trial ended.
 bool IsHunted(const Run& run, const Trial& trial);

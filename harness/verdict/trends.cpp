@@ -22,7 +22,7 @@ bool Mixed(const Rate& rate) {
 Rate Total(std::span<const Rate> rates) {
   Rate total;
   for (const Rate& rate : rates) {
-    total = {total.failures + rate.failures, total.trials + rate.trials};
+    total += rate;
   }
   return total;
 }
@@ -53,7 +53,9 @@ Trend TrendOf(std::vector<Rate> earlier, bool expected) {
 TrendRow TallyRow(std::span<const NightSummary> nights, const std::string& subject) {
   TrendRow row{.subject = subject, .expected = nights.back().tallies.at(subject).expected};
   for (const NightSummary& night : nights) {
-    row.nights.push_back(night.tallies.contains(subject) ? night.tallies.at(subject).rate : Rate());
+    const Showing showing = night.tallies.contains(subject) ? night.tallies.at(subject) : Showing();
+    row.nights.push_back(showing.rate);
+    row.places.emplace_back(night.folder, showing.anchor);
   }
   row.trend = TrendOf(row.nights, row.expected);
   return row;
@@ -65,9 +67,11 @@ TrendRow SignatureRow(std::span<const NightSummary> nights, const std::string& s
   TrendRow row{.subject = signature};
   std::vector<Rate> seen;
   for (const NightSummary& night : nights) {
-    const uint64_t count =
-        night.signatures.contains(signature) ? night.signatures.at(signature) : 0;
+    const Showing showing =
+        night.signatures.contains(signature) ? night.signatures.at(signature) : Showing();
+    const uint64_t count = showing.rate.failures;
     row.nights.push_back({count, night.trials});
+    row.places.emplace_back(night.folder, showing.anchor);
     seen.push_back({std::min<uint64_t>(count, 1), std::min<uint64_t>(night.trials, 1)});
   }
   row.trend = TrendOf(row.nights.back().failures > 0 ? seen : row.nights, false);
@@ -78,7 +82,7 @@ std::vector<TrendRow> RowsOfPlan(std::span<const NightSummary> nights) {
   std::vector<TrendRow> rows;
   std::set<std::string> signatures;
   for (const NightSummary& night : nights) {
-    for (const auto& [signature, count] : night.signatures) {
+    for (const auto& [signature, showing] : night.signatures) {
       if (signatures.insert(signature).second) {
         rows.push_back(SignatureRow(nights, signature));
       }
@@ -101,14 +105,16 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
                      .plan = run.night.plan,
                      .standing = ExitCodeOf(run),
                      .trials = run.trials.size()};
-  night.troubles = run.night.problems;
+  for (const std::string& problem : run.night.problems) {
+    night.troubles.push_back({problem});
+  }
   for (const Trial& trial : run.trials) {
     night.rig_errors += trial.rig_errors.size() + (trial.outcome == Outcome::kError ? 1 : 0);
   }
   for (const ScenarioResult& scenario : run.scenarios) {
     if (ExitCodeOf(scenario.verdict) != ExitCode::kOk || scenario.weak) {
-      night.troubles.push_back(
-          fmt::format("{}: {}. {}", scenario.name, Name(scenario.verdict), scenario.summary));
+      night.troubles.push_back({fmt::format("{}. {}", Name(scenario.verdict), scenario.summary),
+                                {scenario.name, AnchorOf(scenario)}});
     }
     if (ExitCodeOf(scenario.verdict) == ExitCode::kFinding) {
       night.findings.insert(fmt::format("{}: {}", scenario.name, Name(scenario.verdict)));
@@ -122,12 +128,12 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
         }
       }
       night.tallies[scenario.name + ", " + tally.Label()] = {
-          tally.FailureRate(), tally.expect && IsFailure(*tally.expect)};
+          tally.FailureRate(), tally.expect && IsFailure(*tally.expect), tally.anchor};
       // Or data loss could hide among expected stalls.
       if (const uint64_t lost = tally.Count(Outcome::kCorrupt);
           lost > 0 && tally.expect == Outcome::kStalled) {
         night.tallies[fmt::format("{}, {}: corrupt", scenario.name, tally.Label())] = {
-            {lost, tally.trials.size()}};
+            {lost, tally.trials.size()}, false, tally.anchor};
       }
     }
   }
@@ -138,19 +144,26 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
     const ExitCode code = ExitCodeOf(suite);
     night.tallies[name].rate = {code == ExitCode::kFinding ? 1U : 0U,
                                 code == ExitCode::kFinding || code == ExitCode::kOk ? 1U : 0U};
+    night.tallies[name].anchor = AnchorOf(suite);
     if (code == ExitCode::kFinding) {
       night.findings.insert(name);
     }
+    if (code != ExitCode::kOk) {
+      night.troubles.push_back(
+          {code == ExitCode::kFinding ? "did not go as expected." : "proves nothing.",
+           {name, AnchorOf(suite)}});
+    }
   }
   for (const auto& [signature, trials] : Crashes(run)) {
-    night.signatures["crash: " + signature] = trials.size();
+    night.signatures["crash: " + signature] = {.rate = {trials.size()},
+                                               .anchor = AnchorOf(*trials[0])};
     night.findings.insert("crash: " + signature);
   }
   for (const HuntFinding& finding : run.findings) {
     if (!finding.known) {
       const std::string name =
           fmt::format("{}, {}: {}", finding.scenario, finding.variant, finding.signature);
-      night.signatures[name] = finding.sightings;
+      night.signatures[name] = {.rate = {finding.sightings}, .anchor = AnchorOf(finding)};
       night.findings.insert(name);
     }
   }

@@ -15,6 +15,13 @@ enum class Trend { kNew, kUnproven, kFlaky, kFixed, kKnown, kPassing };
 struct Showing {
   Rate rate;
   bool expected = false;  // the scenario sets out to provoke these failures
+  std::string anchor;     // in the night's report
+};
+
+// What keeps a night from being plainly green.
+struct Trouble {
+  std::string text;
+  Mention about;  // empty if that is the whole night
 };
 
 // All that is kept of a night, so that many fit in memory.
@@ -26,9 +33,9 @@ struct NightSummary {
   uint64_t trials = 0;
   uint64_t rig_errors = 0;  // tries, whether or not a second one succeeded
   std::map<std::string, Showing> tallies;
-  std::map<std::string, uint64_t> signatures;  // trials, of each crash and each finding of a hunt
-  std::vector<std::string> troubles;           // verdicts that are weak or not green
-  std::set<std::string> findings;              // each kind that the night is evidence of
+  std::map<std::string, Showing> signatures;  // of each crash and each finding of a hunt
+  std::vector<Trouble> troubles;
+  std::set<std::string> findings;  // each kind that the night is evidence of
 };
 
 struct TrendRow {
@@ -36,6 +43,9 @@ struct TrendRow {
   Trend trend = Trend::kPassing;
   bool expected = false;
   std::vector<Rate> nights;
+  // For each of those, its directory and the subject's anchor, which is empty if it lacks the
+  // subject.
+  std::vector<std::pair<std::string, std::string>> places;
   Rate earlier;  // all nights but the last, together
 };
 

@@ -1,6 +1,7 @@
 #include "verdict/verdict.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <span>
@@ -39,7 +40,7 @@ std::string Gap(const Tally& tally, bool needs_pressure) {
     return "A guest crashed on " + tally.variant;
   }
   if (tally.Count(Outcome::kNotExercised) > 0) {
-    return "The fault did not fire in every trial on " + tally.variant;
+    return "The pressure or fault did not take effect in every trial on " + tally.variant;
   }
   for (const Trial* trial : tally.trials) {
     if (!trial->missing_evidence.empty()) {
@@ -154,7 +155,7 @@ Ruling RulingOn(std::span<const Tally> tallies, double significance) {
   if (std::ranges::all_of(tallies, [](const Tally& tally) { return tally.trials.empty(); })) {
     return {Verdict::kInconclusive, "Nothing ran"};
   }
-  if (std::ranges::none_of(tallies, [](const Tally& tally) { return tally.expect.has_value(); })) {
+  if (!ExpectsSomething(tallies)) {
     return {Verdict::kInconclusive, "The scenario expects nothing of the variants that ran"};
   }
   if (!HasComparison(tallies) ||
@@ -229,13 +230,35 @@ int Severity(const ScenarioResult* part) {
   return code == ExitCode::kFinding ? 4 : 3;
 }
 
+// "7 of 48 cases are not-fixed: a, b, ... ", for each verdict that is not green.
+std::string TroubledCases(const std::vector<const ScenarioResult*>& cases) {
+  constexpr size_t kNamed = 8;
+  std::string text;
+  for (const Verdict verdict :
+       {Verdict::kRegressed, Verdict::kNotFixed, Verdict::kUnexpected, Verdict::kInconclusive}) {
+    std::vector<std::string> names;
+    for (const ScenarioResult* part : cases) {
+      if (part->verdict == verdict) {
+        names.push_back(part->name);
+      }
+    }
+    if (const size_t count = names.size(); count > 0) {
+      names.resize(std::min(count, kNamed));
+      text += fmt::format("{} of {} {} {}: {}{}. ", count, Counted(cases.size(), "case"),
+                          count == 1 ? "is" : "are", Name(verdict), fmt::join(names, ", "),
+                          count > kNamed ? fmt::format(" and {} more", count - kNamed) : "");
+    }
+  }
+  return text;
+}
+
 // The worst case decides. One that expects nothing of the variants that ran is only reported.
 void JudgeCases(const Run& run, ScenarioResult& scenario) {
   std::vector<const ScenarioResult*> counted;
   for (ScenarioResult& part : scenario.cases) {
     const std::vector<Tally> tallies = TalliesOf(run, scenario, part);
     JudgePart(run, tallies, part);
-    if (std::ranges::any_of(tallies, [](const Tally& tally) { return tally.expect.has_value(); })) {
+    if (ExpectsSomething(tallies)) {
       counted.push_back(&part);
     }
   }
@@ -251,10 +274,13 @@ void JudgeCases(const Run& run, ScenarioResult& scenario) {
       scenario.weak |= part->weak;
     }
   }
-  scenario.summary = ExitCodeOf(worst->verdict) == ExitCode::kOk
-                         ? fmt::format("The outcomes of {} are those that the scenario expects.{}",
-                                       Counted(counted.size(), "case"), Caveats(scenario))
-                         : fmt::format("Case {}. {}", worst->name, worst->summary);
+  scenario.summary =
+      ExitCodeOf(worst->verdict) == ExitCode::kOk
+          ? fmt::format("The outcomes of {} are those that the scenario expects: {}.{}",
+                        Counted(counted.size(), "case"), FailingCases(run, scenario),
+                        Caveats(scenario))
+          : fmt::format("{}In all, {}. The worst case is {}. {}", TroubledCases(counted),
+                        FailingCases(run, scenario), worst->name, worst->summary);
 }
 
 }  // namespace

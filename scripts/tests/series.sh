@@ -186,7 +186,7 @@ test_edit_refuses_bad_input() {
 	refuses 'source of Linux 1.0 is not known' scripts/series edit 1.0 fix tree
 	refuses 'not a kernel source tree' edit tree scripts
 	refuses 'cannot unpack' edit tree linux/Makefile
-	refuses 'not an empty folder' edit scripts
+	refuses 'not an empty directory' edit scripts
 	refuses 'inside the kernel source' edit linux/tree
 	echo gone.patch >>$fix/series
 	refuses "lists 'gone.patch'" edit

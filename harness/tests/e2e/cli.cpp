@@ -95,7 +95,8 @@ TEST_F(Cli, ADryRunListsAndLeavesNothing) {
               AllOf(HasSubstr("sparse-write: 2 trials on stock, patched"),
                     HasSubstr("kernel 7.3: stock, patched, built with gcc")));
   EXPECT_THAT(Said({"nightly", "smoke", "--dry-run", "--json"}, 0), HasSubstr(R"("kernels")"));
-  EXPECT_THAT(Refusal({"run", "--dry-run", "--kernel", "absent@v6.12"}), HasSubstr("not a folder"));
+  EXPECT_THAT(Refusal({"run", "--dry-run", "--kernel", "absent@v6.12"}),
+              HasSubstr("not a directory"));
   EXPECT_EQ(Sh("find . -type f"), "");
 }
 
@@ -145,7 +146,7 @@ TEST_F(Cli, ANightThatCannotStartStillReachesTheIndex) {
   Given("plan.toml", "scenarios = ['hard-mount']\nkernels = ['./6.12']");
   EXPECT_NE(Fraglab({"nightly", "plan.toml"}).status, 0);
   EXPECT_THAT(ReadFile(dir() / "results/nightly/plan/index.html"),
-              HasSubstr("Last night: <b>inconclusive"));
+              HasSubstr("Last night: no answer"));
 }
 
 // Below 128, git would take it for a bad commit and go on.

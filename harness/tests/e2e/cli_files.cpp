@@ -40,6 +40,20 @@ json Range(uint64_t offset, uint64_t length, const char* kind, const char* fate 
   return json::array({{{"offset", offset}, {"length", length}, {"kind", kind}, {"fate", fate}}});
 }
 
+TEST_F(Files, APageSaysWhereItIsFromAndWhatToDoNext) {
+  Fraglab({"write", "f", "--size", "64K"});
+  Sh("dd if=/dev/zero of=f bs=4096 seek=1 count=1 conv=notrunc status=none");
+  for (const std::string command : {"scan", "verify"}) {
+    Said({command, "./f", "--html", "page.html"}, 1);
+    EXPECT_THAT(ReadFile(dir() / "page.html"),
+                AllOf(HasSubstr("on <b>" + Sh("printf %s \"$(uname -n)\"") + "</b>, 20"),
+                      HasSubstr("fraglab " + command + " ./f</span> <span>--html page.html"),
+                      HasSubstr((fs::canonical(dir()) / "f").string() + "<"),
+                      HasSubstr("<dt>zeros</dt><dd>stored, but"), Not(HasSubstr("<dt>hole")),
+                      HasSubstr("Run <code>fraglab doctor")));
+  }
+}
+
 TEST_F(Files, VerifyNeedsNeitherTheFirstBlockNorTheJournal) {
   Write();
   EXPECT_THAT(Said({"verify", "f"}, 0), HasSubstr("f: no damage in 1.0 MiB"));

@@ -94,6 +94,8 @@ TEST_F(Guests, TheDefaultRunShowsTheFix) {
   for (const json& suite : run["suites"]) {
     failed[suite["kind"].get<std::string>() + " " + suite["variant"].get<std::string>()] +=
         suite["failed"].get<int>();
+    const std::string test = suite["cases"].back()["name"];
+    EXPECT_THAT(ReadFile(Latest() / suite["console"]), HasSubstr(test.substr(test.rfind('.') + 1)));
   }
   for (const std::string kind : {"kunit", "kselftest"}) {
     EXPECT_GT(failed.at(kind + " stock"), 0);

@@ -111,7 +111,7 @@ TEST_F(BadInputs, SourcesThatAreNoKernel) {
   request_.source = At("data");
   EXPECT_THAT(Failure(), HasSubstr("data is not a kernel source tree: it has no Makefile"));
   request_.source = "6.21";
-  EXPECT_THAT(Failure(), HasSubstr("'6.21' is not a folder, a tarball or a known base (6.12)"));
+  EXPECT_THAT(Failure(), HasSubstr("'6.21' is not a directory, a tarball or a known base (6.12)"));
   request_.source = PackTarball();
   fs::resize_file(request_.source, 100);
   EXPECT_THAT(Failure(), HasSubstr("cannot unpack"));

@@ -1,13 +1,9 @@
-#include <gmock/gmock.h>
-#include <pugixml.hpp>
-
 #include "report/closing.h"
 #include "report/damage_map.h"
 #include "report/folder.h"
 #include "report/formats.h"
 #include "result/fields.h"
-#include "result/json.h"
-#include "tests/verdict/runs.h"
+#include "tests/report/xpath.h"
 #include "util/process.h"
 #include "util/text.h"
 
@@ -17,20 +13,6 @@ namespace {
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
-
-Run Example() {
-  Run run = LoadRun(FIXTURES "/run-format-1");
-  Judge(run);
-  return run;
-}
-
-// The HTML page is well-formed XML too, so that tests can query it.
-std::string Query(const std::string& xml, const char* xpath) {
-  pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_string(xml.c_str());
-  EXPECT_TRUE(parsed) << parsed.description();
-  return pugi::xpath_query(xpath).evaluate_string(document);
-}
 
 template <typename T>
 void AppendToEveryString(T& value, const std::string& text) {
@@ -63,7 +45,7 @@ TEST(Grid, AllTheCombinationsOfSomeKeysAreOnePicture) {
     EXPECT_THAT(text, ContainsRegex("Rows: z. Columns: side.*client +server\n +<1> +1/1 0/1 +0/1 "
                                     "0/1\n +4 +0/1 0/1 +0/0[?] 0/1\n"));
   }
-  EXPECT_EQ(Query(ToHtml(run), "count(//table[@class='grid']//span[@class='good'])"), "6");
+  EXPECT_EQ(Query(ToHtml(run), "count(//table[@class='grid']//a[@class='good'])"), "6");
   run.scenarios[0].cases.pop_back();
   EXPECT_THAT(ClosingText(run), Not(HasSubstr("Rows:")));
 }
@@ -92,7 +74,7 @@ TEST(Closing, SaysWhatWentWrong) {
   run.complete = false;
   const std::string text = ClosingText(run);
   for (const char* part : {"opensm did not start", "BUG: first line", "append.fallback: failed",
-                           "Suites not as expected: 1 of 2", "did not finish"}) {
+                           "1 kernel test did not go as expected", "did not finish"}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
   EXPECT_THAT(text, Not(HasSubstr("second line")));
@@ -188,7 +170,7 @@ TEST(Html, LeadsWithTheVerdictAndShowsTheEvidence) {
   run.trials[3].outcome = Outcome::kError;
   const std::string html = ToHtml(run);
   EXPECT_EQ(Query(html, "string((//h2)[1])"), "sparse-write: fixed (weak)");
-  EXPECT_EQ(Query(html, "count(//svg[@class='map'])"), "4");
+  EXPECT_EQ(Query(html, "count(//svg[@class='map'])"), "3");
   EXPECT_THAT(Query(html, "//svg[@class='map']/path/@d"), testing::StartsWith("M100 0h"));
   EXPECT_THAT(Query(html, "string(//div[@class='rates'])"),
               ContainsRegex("failed 2 of 2.*34% to 100%"));
@@ -223,8 +205,9 @@ TEST(Html, StaysUnder10MBWithAThousandTrials) {
   run.trials.assign(1000, trial);
   const std::string html = ToHtml(run);
   EXPECT_LT(html.size(), 10'000'000);
-  EXPECT_EQ(Query(html, "concat(count(//div[@class='chart']), ' ', count(//details[@open]))"),
-            "1000 1");
+  EXPECT_EQ(
+      Query(html, "concat(count(//div[@class='chart']), ' ', count(//div/details[@open][.//svg]))"),
+      "1000 1");
 }
 
 TEST(Html, SaysWhereTheEvidenceEnds) {

@@ -25,7 +25,11 @@ TEST(Cases, TheWorstDecides) {
   EXPECT_EQ(WithCases("..", "..").scenarios[0].verdict, Verdict::kFixed);
   EXPECT_EQ(WithCases("..", "").scenarios[0].verdict, Verdict::kInconclusive);
   EXPECT_EQ(WithCases(".n", ".h").scenarios[0].verdict, Verdict::kNotFixed);
-  EXPECT_THAT(WithCases(".n", ".h").scenarios[0].summary, testing::StartsWith("Case b."));
+  EXPECT_THAT(
+      WithCases(".n", ".h").scenarios[0].summary,
+      testing::StartsWith(
+          "1 of 2 cases is not-fixed: b. 1 of 2 cases is inconclusive: a. In all, stock lost data "
+          "in 2 of 2 cases, and patched lost data in 1 of 2 cases. The worst case is b."));
 }
 
 TEST(Expectations, TheFateOfALossIsHeldTo) {
