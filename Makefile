@@ -25,7 +25,7 @@ define sanitized
 @cmake --build build/$(1) --target $(3)
 endef
 
-.PHONY: all run install deb static test-quick test-setup test test-full test-hosts test-slurm mutants fuzz bench hunt-bugs lint check-patches export clean
+.PHONY: all run install deb static test-quick test-setup test test-full test-hosts test-slurm mutants fuzz bench hunt-bugs lint check-patches export diagrams clean
 .NOTPARALLEL:
 
 all:
@@ -122,6 +122,11 @@ check-patches:
 export:
 	@scripts/setup run
 	scripts/export $(BASE) $(OUT)
+
+# The manual's diagrams, which are committed beside their sources.
+diagrams:
+	@scripts/setup diagrams
+	for source in docs/diagrams/*.dot; do dot -Tsvg -o $${source%.dot}.svg $$source || exit; done
 
 # Results stay, and so do the kernels, which `build/fraglab clean` removes.
 clean:

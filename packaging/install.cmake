@@ -28,7 +28,8 @@ install(FILES ${top}/scripts/debian.bash DESTINATION share/fraglab/scripts)
 install(FILES ${generated}/fraglab.1 DESTINATION share/man/man1)
 install(FILES ${top}/packaging/fraglab.bash DESTINATION share/bash-completion/completions
   RENAME fraglab)
-install(FILES ${top}/README.md ${top}/ARCHITECTURE.md ${top}/CHANGELOG.md ${top}/COPYING
+install(FILES ${top}/README.md ${top}/ARCHITECTURE.md ${top}/CHANGELOG.md
+  ${top}/CONTRIBUTING.md ${top}/COPYING
   DESTINATION share/doc/fraglab)
 install(DIRECTORY ${top}/docs ${top}/systemd DESTINATION share/doc/fraglab)
 

@@ -1,4 +1,6 @@
-// What messages mean. Each rule is a row in doctor/rules/*.toml, whose keys CONTRIBUTING.md lists.
+// What messages mean. Each rule is a row in doctor/rules/*.toml, whose keys are the fields of Rule.
+// A line is tried only if it starts with a name in subsystems.cpp, or if a pattern has eight fixed
+// letters in a row. A check of a table is a function and a row in checks_*.cpp.
 #pragma once
 
 #include <map>
@@ -23,17 +25,17 @@ struct Rule {
     std::string example;
   };
 
-  std::string id;  // empty for a routine message
-  Reads reads = Reads::kLine;
+  std::string id;              // empty for a routine message
+  Reads reads = Reads::kLine;  // line, trace, allocation or zone
   Severity severity = Severity::kInfo;
   std::string title;
   std::string advice;
-  std::string advice_if_hard;
+  std::string advice_if_hard;  // used if all mounts are hard
   std::string command;
-  std::string command_if_link;
-  std::string ends;
-  std::vector<std::string> explains;
-  std::vector<std::string> same;
+  std::string command_if_link;        // used if a link with a large MTU is known
+  std::string ends;                   // a pattern that ends the trouble, for the same link and peer
+  std::vector<std::string> explains;  // ids that are folded into this finding
+  std::vector<std::string> same;      // two groups that must be equal
   std::vector<Form> forms;
 };
 

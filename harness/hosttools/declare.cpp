@@ -48,10 +48,14 @@ void AddWriteOptions(CLI::App& command, WriteCommandOptions& options) {
   AddSize(command, "--size", plan.file.size, "Of the file, aligned or not (default: 64M)");
   AddNumber(command, "--seed", plan.file.seed, "Decides the content (default: random)");
   AddSize(command, "--chunk", plan.chunk, "Of each write (default: 64K)");
-  AddChoice(command, "--order", plan.order, {"sequential", "random", "append"}, "Of the chunks");
-  AddChoice(command, "--io", plan.io, {"buffered", "mmap", "direct"}, "How they are written");
-  AddNumber(command, "--generations", plan.generations, "Write the whole file this often");
-  AddNumber(command, "--writers", plan.writers, "Threads, each with a descriptor of its own");
+  AddChoice(command, "--order", plan.order, {"sequential", "random", "append"},
+            "Of the chunks; append takes one writer, no holes and no mmap");
+  AddChoice(command, "--io", plan.io, {"buffered", "mmap", "direct"},
+            "How they are written; direct needs a chunk of whole 4K");
+  AddNumber(command, "--generations", plan.generations,
+            "Write the whole file this often, up to 65536");
+  AddNumber(command, "--writers", plan.writers,
+            "Up to 256 threads, each with a descriptor of its own");
   AddNumber(command, "--sync-every", plan.sync_every, "Call fsync after so many chunks");
   command.add_flag("--holes", plan.holes, "Leave about one chunk in four unwritten");
   command.add_flag("--truncate", plan.truncate, "Empty the file before each generation");
@@ -86,7 +90,7 @@ void AddVerifyOptions(CLI::App& command, VerifyOptions& options) {
 void AddScanOptions(CLI::App& command, ScanOptions& options) {
   command.add_option("path", options.paths, "Files, and directories to walk")->required();
   AddSize(command, "--min", options.least,
-          "The shortest run to list (default: 1 in text, else 4K)");
+          "The shortest run to list (default: every suspect, and other runs from 4K)");
   command.add_option("--against", options.against, "A good copy of the file or directory")
       ->type_name("COPY");
   AddHtml(command, options.output);

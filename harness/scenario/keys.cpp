@@ -136,6 +136,8 @@ Field ShareField(std::vector<Share>& shares) {
           }};
 }
 
+}  // namespace
+
 Fields FieldsOf(Scenario& s) {
   Fields fields = {
       {"description", TextField(s.description)},
@@ -204,8 +206,6 @@ Fields FieldsOf(Scenario& s) {
   }
   return fields;
 }
-
-}  // namespace
 
 void Set(Scenario& scenario, const std::string& key, const std::string& text) {
   scenario.given.emplace_back(key, text);

@@ -39,10 +39,10 @@ TEST_F(Predictions, AreWhatTheScenariosWithPressureExpect) {
     const Scenario scenario = LoadScenario(name);
     for (const Scenario& part : scenario.Parts()) {
       for (const std::string variant : {"stock", "patched"}) {
-        // It knows of costly orders only, does not predict mere drops, and cannot see how many SGEs
-        // an adapter has.
+        // It is not asked about orders 1 and 2, does not predict mere drops, and cannot see how
+        // many SGEs an adapter has.
         if (!part.pressure.kind->applied || !part.workload.may_drop ||
-            !part.expect.contains(variant) || part.pressure.order < 4) {
+            !part.expect.contains(variant) || part.pressure.order < 3) {
           continue;
         }
         const std::string predicted = Predicted(part, variant);
