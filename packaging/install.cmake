@@ -1,7 +1,8 @@
 # What `make install` and `make deb` hold. It works under any prefix, and can be moved.
 
 set(top ${FRAGLAB_SOURCE_DIR})
-set(generated ${PROJECT_BINARY_DIR}/install)
+# Not "install": with build/ on the PATH, make would take that directory for the program.
+set(generated ${PROJECT_BINARY_DIR}/packaged)
 file(MAKE_DIRECTORY ${generated}/bin ${generated}/lib)
 file(CREATE_LINK ../lib/fraglab/fraglab ${generated}/bin/fraglab SYMBOLIC)
 file(CREATE_LINK ../../share/fraglab ${generated}/lib/fraglab-data SYMBOLIC)

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash disable=SC2034
 # Verified packages from Debian's archive, on any host and without root, for source and packages.
-# A signed Release names the index's hash, and the index each package's.
+# A signed Release names the index's hash, and the index each package's. Its age is not checked, as
+# a snapshot's is always old.
 set -euo pipefail
 shopt -s inherit_errexit nullglob
 export LC_ALL=C

@@ -1,5 +1,6 @@
 // The rounds of a hunt on one variant. Each draws a trial. The first to find something new has
-// a follow-up, which shrinks it, saves it and replays it in trials of the same round.
+// a follow-up, which shrinks it, saves it and replays it in trials of the same round. Settings are
+// not shrunk, and a bug that needs what earlier programs left in memory may seldom replay.
 #pragma once
 
 #include <mutex>

@@ -179,7 +179,8 @@ void AddHuntOptions(CLI::App& command, HuntOptions& options) {
 }
 
 void AddNightlyOptions(CLI::App& command, NightlyOptions& options) {
-  command.add_option("plan", options.plan, "A TOML file, or nightly or smoke")->required();
+  command.add_option("plan", options.plan, "A TOML file, or smoke, guarantee, nightly or hunts")
+      ->required();
   command
       .add_option("--budget", options.budget, "Start no trial after this time, such as 30m or 8h")
       ->type_name("TIME");

@@ -1,5 +1,6 @@
 // What would happen to NFS on this host if no block of order 4 or more could be had, and what else
-// if none above a page could.
+// if none above a page could. No scenario checks this for a server without scatter-gather, or for
+// TCP under a full page cache.
 #pragma once
 
 #include "doctor/host.h"

@@ -1,13 +1,13 @@
 #include "report/answer.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "report/certainty.h"
 #include "report/checks.h"
 #include "report/evidence.h"
+#include "report/first_look.h"
 #include "report/phrases.h"
 #include "util/text.h"
 #include "verdict/verdict.h"
@@ -36,7 +36,50 @@ constexpr std::array<Wording, 7> kWordings = {{
     {Verdict::kAsExpected, "Everything went as expected", "As expected: "},
 }};
 
-std::string Headline(const Run& run) {
+using ByVerdict = std::map<Verdict, std::vector<Mention>>;
+
+// A scenario whose cases differ stands under each of their verdicts.
+ByVerdict Sorted(const Run& run) {
+  ByVerdict sorted;
+  for (const ScenarioResult& scenario : run.scenarios) {
+    std::map<Verdict, std::vector<const ScenarioResult*>> cases;
+    for (const ScenarioResult& part : scenario.cases) {
+      if (ExpectsSomething(TalliesOf(run, scenario, part))) {
+        cases[part.verdict].push_back(&part);
+      }
+    }
+    if (cases.size() < 2) {
+      sorted[scenario.verdict].push_back({scenario.name, AnchorOf(scenario)});
+      continue;
+    }
+    for (const auto& [verdict, parts] : cases) {
+      sorted[verdict].push_back(
+          {fmt::format("{} ({} of {} cases)", scenario.name, parts.size(), scenario.cases.size()),
+           AnchorOf(scenario, *parts[0])});
+    }
+  }
+  return sorted;
+}
+
+bool CandidateFailed(const Run& run, const ScenarioResult& scenario) {
+  return std::ranges::any_of(TalliesOf(run, scenario), [](const Tally& tally) {
+    return tally.role() == VariantRole::kCandidate && tally.Failures() > 0;
+  });
+}
+
+// What a green headline would otherwise hide.
+std::string Reservation(const Run& run, Verdict verdict) {
+  if (verdict == Verdict::kAsExpected) {
+    return std::ranges::any_of(run.trials, IsFailure, &Trial::outcome)
+               ? ", though some trials failed"
+               : "";
+  }
+  const auto failed = [&](const ScenarioResult& any) { return CandidateFailed(run, any); };
+  return std::string(IsWeak(run) ? ", on weak evidence" : "") +
+         (std::ranges::any_of(run.scenarios, failed) ? ", but not everywhere" : "");
+}
+
+std::string Headline(const Run& run, const ByVerdict& sorted) {
   const ExitCode code = ExitCodeOf(run);
   const bool only_hunts = run.suites.empty() && !run.scenarios.empty() &&
                           std::ranges::all_of(run.scenarios, &ScenarioResult::IsHunt);
@@ -46,18 +89,17 @@ std::string Headline(const Run& run) {
   if (only_hunts && code != ExitCode::kInconclusive) {
     return code == ExitCode::kOk ? "The hunt found nothing new" : "The hunt found something new";
   }
-  const bool weak =
-      code == ExitCode::kOk && std::ranges::any_of(run.scenarios, &ScenarioResult::weak);
-  const Wording* headline = nullptr;
+  // Of those that fit the exit code, the first that the run has, or else the most general.
+  Wording chosen = kWordings.back();
   for (const Wording& wording : kWordings) {
     if (ExitCodeOf(wording.verdict) == code) {
-      headline = &wording;
-      if (std::ranges::count(run.scenarios, wording.verdict, &ScenarioResult::verdict) > 0) {
+      chosen = wording;
+      if (sorted.contains(wording.verdict)) {
         break;
       }
     }
   }
-  return std::string(headline->headline) + (weak ? ", on weak evidence" : "");
+  return chosen.headline + (code == ExitCode::kOk ? Reservation(run, chosen.verdict) : "");
 }
 
 void AddList(const std::string& lead, const std::vector<Mention>& items,
@@ -74,39 +116,35 @@ void AddList(const std::string& lead, const std::vector<Mention>& items,
                           : "."});
 }
 
-void AddScenarios(const Run& run, bool green, std::vector<Sentence>& results) {
+void AddScenarios(const ByVerdict& sorted, bool green, std::vector<Sentence>& results) {
   for (const Wording& wording : kWordings) {
-    std::vector<Mention> names;
-    std::vector<Sentence> counts;
-    for (const ScenarioResult& scenario : run.scenarios) {
-      if (scenario.verdict != wording.verdict ||
-          green != (ExitCodeOf(scenario.verdict) == ExitCode::kOk)) {
-        continue;
-      }
-      names.push_back({scenario.name, AnchorOf(scenario)});
-      if (!scenario.cases.empty() && (!green || run.scenarios.size() <= kFewScenarios)) {
-        counts.push_back({{"In "}, names.back(), {", " + FailingCases(run, scenario) + "."}});
-      }
+    if (sorted.contains(wording.verdict) &&
+        green == (ExitCodeOf(wording.verdict) == ExitCode::kOk)) {
+      AddList(wording.lead, sorted.at(wording.verdict), results);
     }
-    AddList(wording.lead, names, results);
-    counts.resize(std::min(counts.size(), kMostMentioned));
-    results.insert(results.end(), counts.begin(), counts.end());
   }
 }
 
-// "As expected" must not be taken for "fixed".
-void AddKnownFailures(const Run& run, std::vector<Sentence>& results) {
-  const auto known = [](const Tally& tally) {
-    return tally.role() == VariantRole::kCandidate && tally.expect && IsFailure(*tally.expect) &&
-           tally.Failures() > 0;
-  };
-  std::vector<Mention> names;
+// The failures that a verdict does not tell of: those among many cases, and those that are expected
+// or only reported. Of many scenarios, only those in which the candidate failed.
+void AddFailures(const Run& run, std::vector<Sentence>& results) {
+  std::vector<Mention> more;
+  size_t told = 0;
   for (const ScenarioResult& scenario : run.scenarios) {
-    if (std::ranges::any_of(TalliesOf(run, scenario), known)) {
-      names.push_back({scenario.name, AnchorOf(scenario)});
+    const bool failed = std::ranges::any_of(TalliesOf(run, scenario), &Tally::Failures);
+    if (!failed || scenario.IsHunt() ||
+        (scenario.cases.empty() && scenario.verdict != Verdict::kAsExpected) ||
+        (run.scenarios.size() > kFewScenarios && !CandidateFailed(run, scenario))) {
+      continue;
+    }
+    const Mention name = {scenario.name, AnchorOf(scenario)};
+    if (told++ < kMostMentioned) {
+      results.push_back({{"In "}, name, {", " + WhatFailed(run, scenario) + "."}});
+    } else {
+      more.push_back(name);
     }
   }
-  AddList("Fails with the series too, as is known: ", names, results);
+  AddList("Trials with the series failed also in: ", more, results);
 }
 
 void AddTrials(const Run& run, Outcome outcome, const char* lead, std::vector<Sentence>& results) {
@@ -119,44 +157,42 @@ void AddTrials(const Run& run, Outcome outcome, const char* lead, std::vector<Se
   AddList(lead, trials, results);
 }
 
-void AddFindings(const Run& run, std::vector<Sentence>& results) {
+void AddFindings(const Run& run, bool known, std::vector<Sentence>& results) {
   std::vector<Mention> found;
   for (const HuntFinding& finding : run.findings) {
-    if (!finding.known) {
+    if (finding.known == known) {
       found.push_back({fmt::format("\"{}\"", finding.signature), AnchorOf(finding)});
     }
   }
-  AddList("Newly found: ", found, results);
-}
-
-Mention TestOf(const Suite& suite, const TestCheck& check) {
-  return {fmt::format("{} ({} on {})", check.name, SuiteName(suite), suite.variant), check.anchor};
+  AddList(known ? "Found again, and known: " : "Newly found: ", found, results);
 }
 
 void AddTroubledTests(const Run& run, std::vector<Sentence>& results) {
   std::map<CheckStatus, std::vector<Mention>> tests;
   for (const Suite& suite : run.suites) {
     for (const TestCheck& check : ChecksOf(suite).checks) {
-      tests[check.status].push_back(TestOf(suite, check));
+      tests[check.status].push_back(MentionOf(suite, check));
     }
   }
   AddList(Counted(tests[CheckStatus::kFailure].size(), "kernel test") + " did not go as expected: ",
           tests[CheckStatus::kFailure], results);
-  AddList("Kernel tests that prove nothing: ", tests[CheckStatus::kError], results);
+  AddList("Proves nothing: ", tests[CheckStatus::kError], results);
+  AddList("Skipped: ", tests[CheckStatus::kSkip], results);
 }
 
-std::vector<Sentence> Results(const Run& run) {
+std::vector<Sentence> Results(const Run& run, const ByVerdict& sorted) {
   std::vector<Sentence> results;
   if (const std::string shortfall = Shortfall(run); !shortfall.empty()) {
     results.push_back({{shortfall}});
   }
   AddTrials(run, Outcome::kCrashed, "A guest's kernel crashed or warned in: ", results);
-  AddFindings(run, results);
+  AddFindings(run, false, results);
   AddTroubledTests(run, results);
-  AddScenarios(run, false, results);
+  AddScenarios(sorted, false, results);
   AddTrials(run, Outcome::kError, "The harness failed in: ", results);
-  AddScenarios(run, true, results);
-  AddKnownFailures(run, results);
+  AddScenarios(sorted, true, results);
+  AddFailures(run, results);
+  AddFindings(run, true, results);
   const size_t good = std::ranges::count(run.suites, ExitCode::kOk,
                                          [](const Suite& suite) { return ExitCodeOf(suite); });
   if (good > 0) {
@@ -166,34 +202,12 @@ std::vector<Sentence> Results(const Run& run) {
   return results;
 }
 
-// The gravest check, and among equals a trial or a test before the verdict that follows from it.
-Sentence FirstLook(const Run& run) {
-  std::vector<TestCheck> checks;
-  for (const CheckGroup& group : ChecksOf(run)) {
-    std::ranges::copy_if(group.checks, std::back_inserter(checks), [&](const TestCheck& check) {
-      return !check.anchor.empty() && check.status != CheckStatus::kPass &&
-             (group.repeats || check.status != CheckStatus::kExpectedFailure);
-    });
-  }
-  const auto first = std::ranges::max_element(checks, {}, [](const TestCheck& check) {
-    return std::tuple(check.status == CheckStatus::kFailure, check.status,
-                      !check.anchor.starts_with("scenario/"));
-  });
-  if (first == checks.end()) {
-    return {};
-  }
-  const auto scenario = std::ranges::find(run.scenarios, first->anchor,
-                                          [](const ScenarioResult& any) { return AnchorOf(any); });
-  return {
-      {scenario == run.scenarios.end() ? first->name : scenario->name, first->anchor},
-      {first->status == CheckStatus::kExpectedFailure ? ", a trial that shows the expected failure."
-                                                      : fmt::format(" ({}).", first->message)}};
-}
-
 }  // namespace
 
 Answer AnswerOf(const Run& run) {
-  return {Headline(run), Results(run), WhatWasCompared(run), Certainty(run), FirstLook(run)};
+  const ByVerdict sorted = Sorted(run);
+  return {Headline(run, sorted), Results(run, sorted), WhatWasCompared(run), Certainty(run),
+          FirstLook(run)};
 }
 
 std::string Plain(const Sentence& sentence) {

@@ -56,6 +56,10 @@ Weight WeightOf(const Run& run) {
 
 }  // namespace
 
+bool IsWeak(const Run& run) {
+  return WeightOf(run).weak;
+}
+
 std::string Certainty(const Run& run) {
   const Weight weight = WeightOf(run);
   std::vector<std::string> sentences;
@@ -73,7 +77,9 @@ std::string Certainty(const Run& run) {
         std::max(100 * weight.chance, 0.01)));
   }
   if (weight.weak) {
-    sentences.emplace_back("That is too few trials to rule out chance.");
+    sentences.emplace_back(run.night.shards > 1
+                               ? "This is one shard, and only the merged night decides."
+                               : "That is too few trials to rule out chance.");
   }
   if (weight.rate_not_ruled_out > 0) {
     sentences.push_back(

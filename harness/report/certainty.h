@@ -6,5 +6,7 @@
 namespace fraglab {
 
 std::string Certainty(const Run& run);
+// Whether any green comparison has too few trials to rule out chance.
+bool IsWeak(const Run& run);
 
 }  // namespace fraglab

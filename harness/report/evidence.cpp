@@ -107,13 +107,19 @@ std::string WhatWasCompared(const Run& run) {
   }
   std::vector<std::string> sentences;
   for (const auto& [source, variants] : by_source) {
+    const std::string& release = variants[0]->release;
+    const bool alike =
+        std::ranges::count(variants, release, &VariantResult::release) == std::ssize(variants);
     std::vector<std::string> builds;
+    builds.reserve(variants.size());
     for (const VariantResult* variant : variants) {
-      builds.push_back(BuildOf(*variant));
+      builds.push_back(BuildOf(*variant) + (alike ? "" : ", which is " + variant->release + ","));
     }
-    sentences.push_back(fmt::format("Linux {}: {}{}.", variants.back()->release,
-                                    builds.size() == 1 ? "only " : "",
-                                    fmt::join(builds, builds.size() == 2 ? " against " : ", ")));
+    std::string text = fmt::format("Linux{}{}: {}{}", alike ? " " + release : "",
+                                   by_source.size() > 1 && !source.empty() ? " from " + source : "",
+                                   builds.size() == 1 ? "only " : "",
+                                   fmt::join(builds, builds.size() == 2 ? " against " : "; "));
+    sentences.push_back(text.substr(0, text.find_last_not_of(',') + 1) + ".");
   }
   if (std::ranges::any_of(run.trials, [](const Trial& any) { return any.link.type == "ipoib"; })) {
     sentences.emplace_back(

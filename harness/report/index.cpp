@@ -93,10 +93,12 @@ const char* MeaningOf(ExitCode standing) {
 
 Data NightView(const NightSummary& night) {
   const auto trouble = [&](const Trouble& one) {
-    const auto& [name, anchor] = one.about;
-    return Object{{"text", Text(one.text)},
-                  {"name", Text(name)},
-                  {"href", Text(anchor.empty() ? "" : InReport(night.folder, anchor))}};
+    const auto link = [&](const Mention& mention) {
+      return Object{{"name", Text(mention.text)},
+                    {"href", InReport(night.folder, mention.anchor)},
+                    {"after", &mention == &one.about.back() ? ": " : ", "}};
+    };
+    return Object{{"text", Text(one.text)}, {"about", Each(one.about, link)}};
   };
   return Object{{"started", Text(night.started)},
                 {"href", InReport(night.folder, "")},
@@ -134,6 +136,7 @@ std::string IndexHtml(std::span<const NightSummary> nights) {
   plans.erase("");
   return Render("index.html", Object{{"latest", NightView(DecidingNight(nights))},
                                      {"plans", Text(fmt::to_string(fmt::join(plans, ", ")))},
+                                     {"several", plans.size() > 1},
                                      {"sections", Each(kHeadings, section)},
                                      {"nights", list}});
 }

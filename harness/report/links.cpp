@@ -18,16 +18,29 @@ Data SentenceView(const Sentence& sentence) {
 
 Links::Links(const Run& run) {
   for (const Trial& trial : run.trials) {
-    anchors_[trial.id] = AnchorOf(trial);
+    (*trials_)[trial.id] = AnchorOf(trial);
   }
 }
 
 Links Links::With(const ScenarioResult& scenario) const {
   Links links = *this;
   for (const ScenarioResult& part : scenario.cases) {
-    links.anchors_[part.name] = AnchorOf(scenario, part);
+    links.cases_[part.name] = AnchorOf(scenario, part);
   }
   return links;
+}
+
+// A case may be called "5" or "data", so its name counts only as an item of a list.
+const std::string* Links::Find(std::string_view text, size_t at, std::string_view word) const {
+  const std::string_view before = text.substr(0, at);
+  const std::string_view after = text.substr(at + word.size());
+  const bool listed =
+      (at == 0 || before.ends_with(": ") || before.ends_with(", ") ||
+       before.ends_with("case is ")) &&
+      (after.starts_with(',') || after.starts_with('.') || after.starts_with(" and "));
+  const Anchors& anchors = listed && cases_.contains(word) ? cases_ : *trials_;
+  const auto found = anchors.find(word);
+  return word.empty() || found == anchors.end() ? nullptr : &found->second;
 }
 
 Data Links::operator()(std::string_view text) const {
@@ -37,9 +50,9 @@ Data Links::operator()(std::string_view text) const {
     end = std::min(text.find_first_of(" (),:;", at), text.size());
     std::string_view word = text.substr(at, end - at);
     word.remove_suffix(word.ends_with('.') ? 1 : 0);
-    if (const auto found = anchors_.find(word); !word.empty() && found != anchors_.end()) {
+    if (const std::string* anchor = Find(text, at, word)) {
       sentence.push_back({std::string(text.substr(told, at - told))});
-      sentence.push_back({found->first, found->second});
+      sentence.push_back({std::string(word), *anchor});
       told = at + word.size();
     }
   }

@@ -1,6 +1,8 @@
 // Turns the names in a page's text into links.
 #pragma once
 
+#include <memory>
+
 #include "report/answer.h"
 #include "report/layout.h"
 #include "report/page.h"
@@ -23,7 +25,12 @@ class Links {
   page::Data operator()(const Table& table) const;
 
  private:
-  std::map<std::string, std::string, std::less<>> anchors_;
+  using Anchors = std::map<std::string, std::string, std::less<>>;
+
+  const std::string* Find(std::string_view text, size_t at, std::string_view word) const;
+
+  std::shared_ptr<Anchors> trials_ = std::make_shared<Anchors>();
+  Anchors cases_;
 };
 
 }  // namespace fraglab

@@ -104,7 +104,7 @@ struct FailedWrite {
 // The guest under pressure at one time. All but the free blocks are since the sample before.
 struct Sample {
   double time = 0;
-  std::vector<uint64_t> free_blocks;  // by order
+  std::vector<uint64_t> free_blocks;  // by order, less the per-CPU lists
   uint64_t failed_allocations = 0;    // in either guest
   uint64_t fallbacks = 0;
   uint64_t rpc_errors = 0;  // in the client

@@ -78,6 +78,7 @@ Field VersionField(NfsVersion& version) {
   return {[field](const std::string& text) { field.set(text == "4" ? "4.0" : text); }, field.get};
 }
 
+// They go to the kernel, which refuses those that only mount.nfs knows, such as bg.
 Field OptionsField(std::string& options) {
   return {[&options](const std::string& text) {
             Require(!PartialMatch(Trim(text), R"([\s\x00])"),

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 #include <tuple>
 
 #include "result/names.h"
@@ -111,13 +112,13 @@ bool ExpectsSomething(std::span<const Tally> tallies) {
   return std::ranges::any_of(tallies, [](const Tally& tally) { return tally.expect.has_value(); });
 }
 
-std::string FailingCases(const Run& run, const ScenarioResult& scenario) {
+std::string WhatFailed(const Run& run, const ScenarioResult& scenario) {
   struct Count {
     std::string variant;
-    Rate cases;
-    uint64_t stalls = 0;
-    uint64_t losses = 0;
+    Rate rate;
+    std::set<Outcome> outcomes;
   };
+  const uint64_t most = scenario.cases.empty() ? UINT64_MAX : 1;
   std::vector<Count> counts;
   for (const Tally& tally : TalliesOf(run, scenario)) {
     auto count = std::ranges::find(counts, tally.variant, &Count::variant);
@@ -125,18 +126,20 @@ std::string FailingCases(const Run& run, const ScenarioResult& scenario) {
       count = counts.insert(count, {tally.variant});
     }
     const Rate rate = tally.FailureRate();
-    count->cases += {std::min<uint64_t>(rate.failures, 1), std::min<uint64_t>(rate.trials, 1)};
-    count->stalls += rate.failures > 0 && tally.Count(Outcome::kStalled) >= rate.failures ? 1 : 0;
-    count->losses += rate.failures > 0 && tally.Count(Outcome::kCorrupt) > 0 ? 1 : 0;
+    count->rate += {std::min(rate.failures, most), std::min(rate.trials, most)};
+    for (const Trial* trial : tally.trials) {
+      if (IsFailure(trial->outcome) || trial->outcome == Outcome::kCrashed) {
+        count->outcomes.insert(trial->outcome);
+      }
+    }
   }
   std::vector<std::string> parts;
-  for (const auto& [variant, cases, stalls, losses] : counts) {
-    const char* verb = cases.failures == 0        ? "failed"
-                       : losses == cases.failures ? "lost data"
-                       : stalls == cases.failures ? "stalled"
-                                                  : "failed";
-    parts.push_back(fmt::format("{} {} in {} of {}", variant, verb, cases.failures,
-                                Counted(cases.trials, "case")));
+  for (const auto& [variant, rate, outcomes] : counts) {
+    const char* verb = outcomes == std::set{Outcome::kCorrupt}   ? "lost data"
+                       : outcomes == std::set{Outcome::kStalled} ? "stalled"
+                                                                 : "failed";
+    parts.push_back(fmt::format("{} {} in {} of {}", variant, verb, rate.failures,
+                                Counted(rate.trials, scenario.cases.empty() ? "trial" : "case")));
   }
   return parts.empty() ? "nothing ran" : fmt::to_string(fmt::join(parts, ", and "));
 }

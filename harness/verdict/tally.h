@@ -48,8 +48,9 @@ std::vector<Tally> TalliesOf(const Run& run, const ScenarioResult& scenario,
                              const ScenarioResult& part);
 
 bool ExpectsSomething(std::span<const Tally> tallies);
-// "stock stalled in 7 of 48 cases, and patched failed in none".
-std::string FailingCases(const Run& run, const ScenarioResult& scenario);
+// "stock stalled in 7 of 48 cases, and patched failed in 0 of 48 cases". Without cases, it counts
+// trials.
+std::string WhatFailed(const Run& run, const ScenarioResult& scenario);
 
 // Whether a hunt's findings answer for how this trial ended.
 bool IsHunted(const Run& run, const Trial& trial);

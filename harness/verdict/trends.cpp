@@ -105,17 +105,11 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
                      .plan = run.night.plan,
                      .standing = ExitCodeOf(run),
                      .trials = run.trials.size()};
-  for (const std::string& problem : run.night.problems) {
-    night.troubles.push_back({problem});
-  }
+  night.troubles = TroublesOf(run);
   for (const Trial& trial : run.trials) {
     night.rig_errors += trial.rig_errors.size() + (trial.outcome == Outcome::kError ? 1 : 0);
   }
   for (const ScenarioResult& scenario : run.scenarios) {
-    if (ExitCodeOf(scenario.verdict) != ExitCode::kOk || scenario.weak) {
-      night.troubles.push_back({fmt::format("{}. {}", Name(scenario.verdict), scenario.summary),
-                                {scenario.name, AnchorOf(scenario)}});
-    }
     if (ExitCodeOf(scenario.verdict) == ExitCode::kFinding) {
       night.findings.insert(fmt::format("{}: {}", scenario.name, Name(scenario.verdict)));
     }
@@ -147,11 +141,6 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
     night.tallies[name].anchor = AnchorOf(suite);
     if (code == ExitCode::kFinding) {
       night.findings.insert(name);
-    }
-    if (code != ExitCode::kOk) {
-      night.troubles.push_back(
-          {code == ExitCode::kFinding ? "did not go as expected." : "proves nothing.",
-           {name, AnchorOf(suite)}});
     }
   }
   for (const auto& [signature, trials] : Crashes(run)) {

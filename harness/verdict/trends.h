@@ -6,6 +6,7 @@
 
 #include "util/error.h"
 #include "verdict/tally.h"
+#include "verdict/troubles.h"
 
 namespace fraglab {
 
@@ -16,12 +17,6 @@ struct Showing {
   Rate rate;
   bool expected = false;  // the scenario sets out to provoke these failures
   std::string anchor;     // in the night's report
-};
-
-// What keeps a night from being plainly green.
-struct Trouble {
-  std::string text;
-  Mention about;  // empty if that is the whole night
 };
 
 // All that is kept of a night, so that many fit in memory.

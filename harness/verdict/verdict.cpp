@@ -227,7 +227,7 @@ int Severity(const ScenarioResult* part) {
   if (code == ExitCode::kOk) {
     return part->verdict == Verdict::kFixed ? 0 : part->verdict == Verdict::kNoWorse ? 1 : 2;
   }
-  return code == ExitCode::kFinding ? 4 : 3;
+  return part->verdict == Verdict::kRegressed ? 5 : code == ExitCode::kFinding ? 4 : 3;
 }
 
 // "7 of 48 cases are not-fixed: a, b, ... ", for each verdict that is not green.
@@ -277,10 +277,10 @@ void JudgeCases(const Run& run, ScenarioResult& scenario) {
   scenario.summary =
       ExitCodeOf(worst->verdict) == ExitCode::kOk
           ? fmt::format("The outcomes of {} are those that the scenario expects: {}.{}",
-                        Counted(counted.size(), "case"), FailingCases(run, scenario),
+                        Counted(counted.size(), "case"), WhatFailed(run, scenario),
                         Caveats(scenario))
           : fmt::format("{}In all, {}. The worst case is {}. {}", TroubledCases(counted),
-                        FailingCases(run, scenario), worst->name, worst->summary);
+                        WhatFailed(run, scenario), worst->name, worst->summary);
 }
 
 }  // namespace

@@ -83,11 +83,35 @@ TEST(Answer, OpensThePageAndTheMailWithWhatWasComparedAndHowSure) {
 TEST(Answer, TellsOfAFailureThatTheSeriesIsKnownToLeave) {
   const auto run = RunOf({{"stock", "ss"}, {"patched", "ss"}},
                          {{"stock", Outcome::kStalled}, {"patched", Outcome::kStalled}});
-  EXPECT_THAT(AnswerIn(ToHtml(run)), HasSubstr("with the series too, as is known: demo"));
+  EXPECT_THAT(AnswerIn(ToHtml(run)),
+              HasSubstr("though some trials failed As expected: demo.In demo, stock stalled in 2 "
+                        "of 2 trials, and patched stalled in 2 of 2 trials"));
+}
+
+TEST(Answer, HidesNoCaseBehindAnother) {
+  auto run = RunOf({{"stock", ""}, {"patched", ""}});
+  for (const auto& [name, stock, patched] :
+       {std::array{"2", "hh", "hh"}, {"data", "..", "hh"}, {"c", "hh", ".."}}) {
+    auto part = RunOf({{"stock", stock}, {"patched", patched}});
+    part.scenarios[0].name = name;
+    run.scenarios[0].cases.push_back(part.scenarios[0]);
+    for (Trial& trial : part.trials) {
+      trial.case_name = name;
+      run.trials.push_back(trial);
+    }
+  }
+  Judge(run);
+  EXPECT_EQ(run.scenarios[0].verdict, Verdict::kRegressed);
+  const std::string html = ToHtml(run);
+  EXPECT_THAT(AnswerIn(html),
+              ContainsRegex("^The series breaks.*Still fails.*not with it: demo .1 of 3 cases"));
+  EXPECT_EQ(Query(html, "count(//*[@id='scenario/demo']/p/a)"), "3")
+      << "and not 2 or data as words";
 }
 
 TEST(Page, MarksTheSeriesUnderReviewInARunOfTheFirstRelease) {
   const std::string html = ToHtml(LoadRun(FIXTURES "/release-04d8124/run"));
+  EXPECT_THAT(AnswerIn(html), HasSubstr("on weak evidence"));
   EXPECT_EQ(Query(html, "string(//details[@class='series']/summary)"),
             "The series under review: 6 patches");
   EXPECT_THAT(Query(html, "string(//details[@class='series'])"), Not(HasSubstr("rxe")));
