@@ -5,6 +5,7 @@
 #include "evidence/console.h"
 #include "ownership/runs.h"
 #include "program/step.h"
+#include "report/phrases.h"
 #include "trial/suite.h"
 #include "trial/trial.h"
 #include "util/progress.h"
@@ -96,10 +97,8 @@ Runner RunnerInGuests(const fs::path& run_dir) {
           [run_dir](const SuiteOnVariant& work) {
             Suite suite = RunSuite(work.identity, work.spec, work.variant, work.machine, run_dir,
                                    work.snapshot);
-            Say(fmt::format("{} {} on {}: {} of {} passed ({:.0f} s) {}", suite.kind, suite.name,
-                            suite.variant,
-                            std::ranges::count(suite.cases, CaseStatus::kPass, &SuiteCase::status),
-                            suite.cases.size(), suite.seconds, suite.error));
+            Say(fmt::format("{} {} on {}: {} ({:.0f} s) {}", suite.kind, suite.name, suite.variant,
+                            Describe(CountCases(suite)), suite.seconds, suite.error));
             return suite;
           }};
 }

@@ -45,8 +45,22 @@ std::string UnlessSmallSize(const std::string& option) {
   return size && IsSmallSize(option.substr(6)) ? "" : option;
 }
 
+bool IsShortTimeout(const std::string& value) {
+  return Number(value) > 0 && Number(value) < kLeastTimeout;
+}
+
 std::string WithUsualTimeout(const std::string& option) {
-  return Lower(option).starts_with("timeo=") ? "timeo=600" : option;
+  return Lower(option).starts_with("timeo=") && IsShortTimeout(option.substr(6)) ? "timeo=600"
+                                                                                 : option;
+}
+
+// One command for all of a mount's findings, or each would undo the one before. A read-only mount
+// stays soft unless that is the finding.
+std::string MountCured(const Share& mount, bool harden = false) {
+  return MountAgain(mount, [&](const std::string& option) {
+    return WithUsualTimeout(
+        UnlessSmallSize(MovedToTcp(harden || !mount.Has("ro") ? MadeHard(option) : option)));
+  });
 }
 
 void CheckMounts(const Host& host, Findings& found) {
@@ -56,23 +70,23 @@ void CheckMounts(const Host& host, Findings& found) {
                        mount.target + " is a soft mount", mount.line,
                        "A WRITE that times out is dropped while later ones land, which leaves "
                        "holes. Only fsync or close tells. Mount it hard.",
-                       MountAgain(mount, MadeHard)});
+                       MountCured(mount, true)});
     }
     if (mount.Transport() == "udp") {
       found.push_back({"udp-mount", Severity::kWarning, mount.target + " uses UDP", mount.line,
                        "One lost fragment loses the whole call, and on a fast link the 16-bit IP "
                        "ID wraps and can join the wrong ones. Use TCP.",
-                       MountAgain(mount, MovedToTcp)});
+                       MountCured(mount)});
     }
     if ((IsSmallSize(mount.Get("rsize")) || IsSmallSize(mount.Get("wsize"))) &&
         mount.Transport() != "udp") {
       found.push_back({"small-transfer-size", Severity::kWarning,
                        mount.target + " has a small rsize or wsize", mount.line,
                        "Leave it out. Client and server then agree on the largest, usually 1 MiB.",
-                       MountAgain(mount, UnlessSmallSize)});
+                       MountCured(mount)});
     }
     if (const int64_t tenths = Number(mount.Get("timeo"));
-        tenths > 0 && tenths < kLeastTimeout && mount.Transport() != "udp") {
+        IsShortTimeout(mount.Get("timeo")) && mount.Transport() != "udp") {
       found.push_back(
           {"short-timeout", Severity::kWarning, mount.target + " has a timeo that is meant for UDP",
            mount.line,
@@ -82,7 +96,7 @@ void CheckMounts(const Host& host, Findings& found) {
                        static_cast<double>(tenths) / 10,
                        mount.Soft() ? "A soft mount then gives up on it."
                                     : "NFSv3 then sends it again, which adds to the load."),
-           MountAgain(mount, WithUsualTimeout)});
+           MountCured(mount)});
     }
     if (mount.Has("intr") || mount.Has("nointr")) {
       found.push_back(

@@ -87,7 +87,8 @@ Error ExplainBuildFailure(const std::string& subject, std::string_view output,
                           const fs::path& log) {
   static const RE2 host_fault(
       "No space left on device|Disk quota exceeded|Killed signal|out of memory allocating|"
-      R"(: (command )?not found|\] Error 127|\] Killed|(gelf|libelf|openssl/\w+)\.h: No such)");
+      R"(: (command )?not found|make\S*: \S+: Permission denied|)"
+      R"(\] Error 127|\] Killed|(gelf|libelf|openssl/\w+)\.h: No such)");
   static const RE2 error(R"((?i)\berror\b[: ]|undefined reference|multiple definition|\*\*\*)");
   const bool host = PartialMatch(output, host_fault);
   return {host ? ExitCode::kHarnessError : ExitCode::kBadInput,

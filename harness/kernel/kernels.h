@@ -50,8 +50,9 @@ struct Kernel {
   std::string commit;  // if it was built from a baseline
   VariantRole role = VariantRole::kControl;
   bool may_be_fixed = false;
-  size_t rig_patches = 0;  // the first of `patches`
-  std::string source;      // as in the request, with a commit in the place of a ref
+  std::vector<std::string> patch_ids;  // of the patches after the rig series
+  size_t rig_patches = 0;              // the first of `patches`
+  std::string source;                  // as in the request, with a commit in the place of a ref
   Toolchain toolchain;
 };
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 
+#include "kernel/tools.h"
 #include "unpack/unpack.h"
 #include "util/regex.h"
 #include "util/text.h"
@@ -57,6 +58,11 @@ std::string ReadPatchText(const fs::path& path) {
 bool HasDiff(const std::string& text) {
   static const RE2 header(R"((?m)^(diff --git|\+\+\+) )", RE2::Latin1);
   return PartialMatch(text, header);
+}
+
+std::string PatchId(const Patch& patch) {
+  const std::string printed = Check(Tool({"git", "patch-id", "--stable"}, "/"), patch.text);
+  return printed.substr(0, printed.find(' '));
 }
 
 std::string ExplainRejection(const Patch& patch, const std::string& complaints) {

@@ -20,6 +20,8 @@ using Series = std::vector<Patch>;
 // Windows saved it.
 std::string ReadPatchText(const fs::path& path);
 bool HasDiff(const std::string& text);
+// As `git patch-id --stable` gives it. Empty for a diff with no "diff" line.
+std::string PatchId(const Patch& patch);
 
 // Turns the complaints of `git apply` into a message that names the patch and the hunk.
 std::string ExplainRejection(const Patch& patch, const std::string& complaints);

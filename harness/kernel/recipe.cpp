@@ -93,7 +93,9 @@ Recipe Vary(const KernelRequest& request, const Store& store, const Source& sour
             const Recipe& stock, const Variant& variant) {
   Recipe recipe = stock;
   if (!variant.series.empty()) {
-    Apply(store, SeriesOf(request, source, variant), recipe);
+    const Series series = SeriesOf(request, source, variant);
+    Apply(store, series, recipe);
+    std::ranges::transform(series, std::back_inserter(recipe.kernel.patch_ids), PatchId);
     const auto own = std::span(recipe.kernel.patches).subspan(stock.kernel.patches.size());
     Say(fmt::format("the {} kernel has {}, in this order:\n          {}", variant.name,
                     Counted(own.size(), "patch", "es"), fmt::join(own, "\n          ")));

@@ -64,9 +64,9 @@ std::string Certainty(const Run& run) {
   const Weight weight = WeightOf(run);
   std::vector<std::string> sentences;
   if (weight.unwanted.failures > 0) {
-    sentences.push_back(fmt::format(
-        "Where a kernel that was to be clean failed, it did so in {} of {}. One failure is enough.",
-        weight.unwanted.failures, Counted(weight.unwanted.trials, "trial")));
+    sentences.push_back(
+        fmt::format("The failure is certain: it was seen in {} of {} that had to be clean.",
+                    weight.unwanted.failures, Counted(weight.unwanted.trials, "trial")));
   }
   if (weight.clean > 0) {
     sentences.push_back(fmt::format(
@@ -83,8 +83,8 @@ std::string Certainty(const Run& run) {
   }
   if (weight.rate_not_ruled_out > 0) {
     sentences.push_back(
-        fmt::format("A failure that strikes up to {:.0f}% of trials could have been missed; more "
-                    "trials lower that.",
+        fmt::format("Clean trials can still miss a rarer failure, one that strikes up to {:.0f}% "
+                    "of the time; more trials narrow that.",
                     100 * weight.rate_not_ruled_out));
   }
   if (std::ranges::any_of(run.scenarios, &ScenarioResult::IsHunt)) {

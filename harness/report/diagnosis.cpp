@@ -34,14 +34,14 @@ Table RiskTable(const doctor::Host& host) {
       risks[risk].push_back(exposure.mount != nullptr ? exposure.mount->target : "nfsd");
     }
   }
-  Table table = {{"failure", "of", "with no block of order", "removed by"}};
+  Table table = {{"failure", "of", "effect", "removed by"}};
   for (const auto& [risk, whose] : risks) {
     std::vector<std::string> cures = {risk.setting,
                                       risk.patches.empty() ? "" : "patch " + risk.patches};
     std::erase(cures, "");
     table.push_back({doctor::FailureName(risk.failure),
                      whose[0] + (whose.size() > 1 ? fmt::format(" +{}", whose.size() - 1) : ""),
-                     fmt::format("{}: {}", risk.order, risk.effect),
+                     fmt::format("{} once order {} is gone", risk.effect, risk.order),
                      risk.fixed ? "this kernel" : fmt::to_string(fmt::join(cures, "; or "))});
   }
   return table;

@@ -41,11 +41,17 @@ Data HuntFindingView(const HuntFinding& finding, const Links& links) {
       {"reproducer", finding.reproducer.empty() ? Data(false) : LinkView(finding.reproducer)}};
 }
 
-Data PatchesView(std::span<const std::string> patches) {
+Data PatchesView(std::span<const std::string> patches, std::span<const std::string> ids = {}) {
   if (patches.empty()) {
     return false;
   }
-  return Object{{"count", Counted(patches.size(), "patch", "es")}, {"names", Each(patches, Text)}};
+  const auto view = [&](const std::string& name) {
+    const size_t index = &name - patches.data();
+    return Fact(name, index < ids.size() ? ids[index].substr(0, 12) : "");
+  };
+  return Object{{"count", Counted(patches.size(), "patch", "es")},
+                {"has_ids", !ids.empty()},
+                {"names", Each(patches, view)}};
 }
 
 Data VariantView(const VariantResult& variant) {
@@ -56,7 +62,7 @@ Data VariantView(const VariantResult& variant) {
                 {"key", Text(variant.key)},
                 {"commit", Text(variant.commit)},
                 {"candidate", variant.role == VariantRole::kCandidate},
-                {"series", PatchesView(variant.OwnPatches())},
+                {"series", PatchesView(variant.OwnPatches(), variant.patch_ids)},
                 {"rig", PatchesView(patches.first(rig))}};
 }
 

@@ -78,8 +78,24 @@ Data TrendView(const TrendRow& row) {
       {"bars", Bars(row)}};
 }
 
-const char* MeaningOf(ExitCode standing) {
-  switch (standing) {
+// Against the last night of its plan that built any.
+std::string ChangedKernels(std::span<const NightSummary> nights, const NightSummary& last) {
+  std::vector<std::string> changed;
+  for (const NightSummary& night : std::views::reverse(nights.first(&last - nights.data()))) {
+    if (night.plan == last.plan && !night.builds.empty()) {
+      for (const auto& [name, key] : last.builds) {
+        if (night.builds.contains(name) && night.builds.at(name) != key) {
+          changed.push_back(name);
+        }
+      }
+      break;
+    }
+  }
+  return fmt::to_string(fmt::join(changed, ", "));
+}
+
+const char* MeaningOf(const NightSummary& night) {
+  switch (night.standing) {
     case ExitCode::kOk:
       return "everything went as expected";
     case ExitCode::kFinding:
@@ -87,7 +103,9 @@ const char* MeaningOf(ExitCode standing) {
     case ExitCode::kHarnessError:
       return "no answer, as the harness failed";
     default:
-      return "no answer, as it proves too little";
+      return night.tallies.empty() && night.trials == 0
+                 ? "no answer, as nothing ran or could be read"
+                 : "no answer, as it proves too little";
   }
 }
 
@@ -103,7 +121,7 @@ Data NightView(const NightSummary& night) {
   return Object{{"started", Text(night.started)},
                 {"href", InReport(night.folder, "")},
                 {"plan", Text(night.plan)},
-                {"meaning", MeaningOf(night.standing)},
+                {"meaning", MeaningOf(night)},
                 {"troubles", Each(night.troubles, trouble)},
                 {"standing", Text(Standing(night.standing))},
                 {"tone", Tone(night.standing)},
@@ -134,11 +152,13 @@ std::string IndexHtml(std::span<const NightSummary> nights) {
     plans.insert(night.plan);
   }
   plans.erase("");
-  return Render("index.html", Object{{"latest", NightView(DecidingNight(nights))},
-                                     {"plans", Text(fmt::to_string(fmt::join(plans, ", ")))},
-                                     {"several", plans.size() > 1},
-                                     {"sections", Each(kHeadings, section)},
-                                     {"nights", list}});
+  return Render("index.html",
+                Object{{"latest", NightView(DecidingNight(nights))},
+                       {"plans", Text(fmt::to_string(fmt::join(plans, ", ")))},
+                       {"changed", Text(ChangedKernels(nights, DecidingNight(nights)))},
+                       {"several", plans.size() > 1},
+                       {"sections", Each(kHeadings, section)},
+                       {"nights", list}});
 }
 
 std::string IndexJson(std::span<const NightSummary> nights) {
@@ -176,8 +196,14 @@ std::string IndexText(std::span<const NightSummary> nights) {
           {HeadingOf(row.trend).name, row.subject, Failed(row.nights.back()), Failed(row.earlier)});
     }
   }
-  return fmt::format("Over {}: {}\n{}", Counted(nights.size(), "night"), fmt::join(counts, ", "),
-                     table.size() > 1 ? Draw(table, 80) : "");
+  // Or a night that never started would read as a quiet one.
+  std::string problems;
+  for (const Trouble& trouble : DecidingNight(nights).troubles) {
+    problems +=
+        trouble.about.empty() ? Indented("Last night is incomplete: " + trouble.text, 2) : "";
+  }
+  return fmt::format("Over {}: {}\n{}{}", Counted(nights.size(), "night"), fmt::join(counts, ", "),
+                     problems, table.size() > 1 ? Draw(table, 80) : "");
 }
 
 }  // namespace fraglab

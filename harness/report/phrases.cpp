@@ -77,9 +77,11 @@ std::vector<std::pair<std::string, std::string>> TermsOf(const std::vector<Tally
       "a command failed, or packets were dropped where the scenario allows none"};
   std::map<Outcome, const char*> seen;
   bool coped = false;
+  bool lost = false;
   for (const Tally& tally : tallies) {
     for (const Trial* trial : tally.trials) {
       seen[trial->outcome] = kMeanings.at(static_cast<size_t>(trial->outcome));
+      lost |= !trial->damage.empty();
       coped |= trial->outcome == Outcome::kClean && trial->allocation_failures > 0;
     }
   }
@@ -87,6 +89,10 @@ std::vector<std::pair<std::string, std::string>> TermsOf(const std::vector<Tally
   terms.reserve(seen.size() + 1);
   for (const auto& [outcome, meaning] : seen) {
     terms.emplace_back(Name(outcome), meaning);
+  }
+  if (lost) {
+    terms.emplace_back("reported, silent",
+                       "the application got an error for the lost data, or got none");
   }
   if (coped) {
     terms.emplace_back("failed allocations",

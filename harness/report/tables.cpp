@@ -69,8 +69,9 @@ std::string AllocationFailures(const Tally& tally) {
 
 std::string Explained(const Tally& tally) {
   const uint64_t lost = tally.Sum(&Trial::lost_bytes);
-  return lost == 0 ? "-"
-                   : fmt::format("{}% of them", 100 * tally.Sum(&Trial::explained_bytes) / lost);
+  return lost == 0
+             ? "-"
+             : fmt::format("{}% of the loss", 100 * tally.Sum(&Trial::explained_bytes) / lost);
 }
 
 std::string Fates(const Tally& tally) {
@@ -161,7 +162,7 @@ const std::vector<Measure>& Comparison() {
       {"failure rate (95%)", RateRange, "the range that so many trials allow"},
       {"bytes lost", Lost},
       {"cause traced for", Explained, "lost bytes that tracepoints tie to a failed allocation"},
-      {"the loss was", Fates, "reported: a call got an error; silent: none did"},
+      {"the loss was", Fates},
       {"failed allocations", AllocationFailures, "while packets were built, sent or received"},
       {"RPC sends refused", [](const Tally& tally) { return std::to_string(tally.Refused()); },
        "by the client's socket, with ENOBUFS"},

@@ -234,6 +234,7 @@ void ForEachField(MaybeConst<VariantResult> auto& variant, auto&& visit) {
   visit("role", variant.role);
   visit("may_be_fixed", variant.may_be_fixed);
   visit("rig_patches", variant.rig_patches);
+  visit("patch_ids", variant.patch_ids);
 }
 
 void ForEachField(MaybeConst<Night> auto& night, auto&& visit) {

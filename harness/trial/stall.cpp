@@ -91,7 +91,7 @@ std::string TcpWaits(const Witness& witness, const Trial& /*trial*/) {
   }
   return tcp.retransmissions == 0
              ? ""
-             : fmt::format("the {}'s TCP holds {} and, after {}, waits {:.1f} s for the next",
+             : fmt::format("the {}'s TCP holds {} and, after {}, waits {:.1f} s to send again",
                            witness.guest, FormatSize(tcp.unacknowledged),
                            Counted(tcp.retransmissions, "timeout"), tcp.next_try);
 }

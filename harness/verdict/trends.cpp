@@ -106,6 +106,9 @@ NightSummary Summarize(const Run& run, const std::string& folder) {
                      .standing = ExitCodeOf(run),
                      .trials = run.trials.size()};
   night.troubles = TroublesOf(run);
+  for (const VariantResult& variant : run.variants) {
+    night.builds[variant.name + (variant.kernel.empty() ? "" : "@" + variant.kernel)] = variant.key;
+  }
   for (const Trial& trial : run.trials) {
     night.rig_errors += trial.rig_errors.size() + (trial.outcome == Outcome::kError ? 1 : 0);
   }

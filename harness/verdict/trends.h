@@ -30,7 +30,8 @@ struct NightSummary {
   std::map<std::string, Showing> tallies;
   std::map<std::string, Showing> signatures;  // of each crash and each finding of a hunt
   std::vector<Trouble> troubles;
-  std::set<std::string> findings;  // each kind that the night is evidence of
+  std::map<std::string, std::string> builds;  // the hash of each kernel
+  std::set<std::string> findings;             // each kind that the night is evidence of
 };
 
 struct TrendRow {

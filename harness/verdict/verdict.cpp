@@ -24,9 +24,10 @@ std::string Account(const Tally& tally) {
   if (tally.trials.empty()) {
     return tally.variant + " ran no trial";
   }
-  return fmt::format("{} had {} out of {} ({} lost, {})", tally.variant, tally.Outcomes(),
+  return fmt::format("{} had {} out of {} ({} lost, {}{})", tally.variant, tally.Outcomes(),
                      Counted(tally.trials.size(), "trial"),
                      FormatSize(tally.Sum(&Trial::lost_bytes)),
+                     tally.Sum(&Trial::trace_events_dropped) > 0 ? "at least " : "",
                      Counted(tally.Sum(&Trial::allocation_failures), "failed allocation"));
 }
 

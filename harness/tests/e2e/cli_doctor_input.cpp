@@ -113,6 +113,10 @@ TEST_F(DoctorInput, MountingAgainKeepsEveryOtherOption) {
             "umount '/é  d' && mount -t nfs -o hard,proto=rdma,port=20049,noac s:/x '/é  d'");
   EXPECT_EQ(CommandOf("udp-mount", "[fd00::1]:/x /x nfs ro,proto=udp6 0 0"),
             "umount /x && mount -t nfs -o ro,proto=tcp6 '[fd00::1]:/x' /x");
+  for (const char* id : {"soft-mount", "udp-mount"}) {
+    EXPECT_EQ(CommandOf(id, "s:/x /x nfs soft,proto=udp,timeo=11,noac 0 0"),
+              "umount /x && mount -t nfs -o hard,proto=tcp,timeo=600,noac s:/x /x");
+  }
 }
 
 TEST_F(DoctorInput, NoLogCrowdsOutAnother) {

@@ -52,6 +52,16 @@ TEST_F(Mailbox, AThreadGivesItsPatchesInOrder) {
   EXPECT_EQ(Build("patched").key, kernel.key);
 }
 
+TEST_F(Mailbox, APatchHasTheIdThatGitGivesItsMail) {
+  const std::string mail =
+      Mail("[PATCH] fix", "diff --git a/fix.c b/fix.c\n" + Diff("unfixed", "fixed"));
+  Given(mail);
+  EXPECT_THAT(
+      Build("patched").patch_ids,
+      ElementsAre(testing::AllOf(testing::SizeIs(40),
+                                 Check({{"git", "patch-id", "--stable"}}, mail).substr(0, 40))));
+}
+
 TEST_F(Mailbox, NoPatchIsTakenForTalk) {
   const std::string half = Mail("[PATCH] go halfway", Diff("unfixed", "half"));
   Given(half + Mail("[PATCH] ipv6: do as [RFC 8200] says", Diff("half", "fixed"),

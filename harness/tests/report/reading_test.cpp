@@ -182,16 +182,16 @@ TEST(Index, OfANightThatRegressesLeadsToTheFailureAndBack) {
   for (const char* patched : {".....", ".....", "sssss"}) {
     auto run = RunOf({{"stock", "....."}, {"patched", patched}});
     run.variants[1].may_be_fixed = true;
+    run.variants[0].key = patched;
     run.night.plan = "mine";
     Judge(run);
     nights.push_back(Summarize(run, "night " + std::to_string(nights.size())));
     report = ToHtml(run);
   }
   const std::string index = IndexHtml(nights);
-  EXPECT_THAT(
-      Query(index, "string(//body)"),
-      ContainsRegex(
-          "of the plan mine.*Last night: something did not go as expected.*demo: regressed"));
+  EXPECT_THAT(Query(index, "string(//body)"),
+              ContainsRegex("of the plan mine.*Last night: something did not go as expected.*demo: "
+                            "regressed.*night before: patched[.]"));
   EXPECT_THAT(Query(index, "normalize-space((//details)[1])"),
               ContainsRegex("^1 new .*demo, patched5 of 5.*0 of 10"));
   for (const char* link : {"//li/a/@href", "(//details)[1]//th/a/@href"}) {
@@ -201,6 +201,12 @@ TEST(Index, OfANightThatRegressesLeadsToTheFailureAndBack) {
   EXPECT_EQ(
       Query(report, "concat(count(//*[@id='scenario/demo']), //a[contains(., 'mine')]/@href)"),
       "1../index.html");
+}
+
+TEST(Index, SaysWhyANightDidNotStart) {
+  const std::array nights = {Summarize({.night = {.plan = "p", .problems = {"no disk"}}}, "n")};
+  EXPECT_THAT(IndexText(nights), HasSubstr("incomplete: no disk"));
+  EXPECT_THAT(IndexHtml(nights), HasSubstr("Last night: no answer, as nothing ran"));
 }
 
 }  // namespace
