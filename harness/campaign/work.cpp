@@ -57,7 +57,8 @@ Arguments RunArguments(const std::string& program, const Plan& plan, size_t kern
 
 VariantResult ResultOf(const Kernel& built, const std::string& label) {
   return {built.variant, built.release, built.key,          built.patches,     label,
-          built.commit,  built.role,    built.may_be_fixed, built.rig_patches, built.patch_ids};
+          built.commit,  built.role,    built.may_be_fixed, built.rig_patches, built.patch_ids,
+          built.changes};
 }
 
 ScenarioResult ResultOf(const Scenario& scenario, const std::string& name, const Rounds& rounds) {

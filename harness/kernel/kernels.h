@@ -51,6 +51,7 @@ struct Kernel {
   VariantRole role = VariantRole::kControl;
   bool may_be_fixed = false;
   std::vector<std::string> patch_ids;  // of the patches after the rig series
+  std::string changes;                 // against a --baseline, in words
   size_t rig_patches = 0;              // the first of `patches`
   std::string source;                  // as in the request, with a commit in the place of a ref
   Toolchain toolchain;

@@ -89,6 +89,18 @@ Recipe Stock(const KernelRequest& request, const Store& store, const Source& sou
   return recipe;
 }
 
+// No series names what a tree of the user's adds to its baseline.
+std::string ChangesOf(const Source& source, std::span<const std::string> files) {
+  constexpr size_t kMostNamed = 100;
+  const auto [path, ref] = SplitSource(source.name);
+  return fmt::format("Commit {:.12}{}. It differs from the baseline in {}{}{}{}",
+                     FindRevision(path, ref.empty() ? "HEAD" : ref).commit,
+                     ref.empty() ? ", with any uncommitted edits" : "",
+                     Counted(files.size(), "file"), files.empty() ? "" : ": ",
+                     fmt::join(files.first(std::min(files.size(), kMostNamed)), ", "),
+                     files.size() > kMostNamed ? " and more." : ".");
+}
+
 Recipe Vary(const KernelRequest& request, const Store& store, const Source& source,
             const Recipe& stock, const Variant& variant) {
   Recipe recipe = stock;
@@ -107,6 +119,9 @@ Recipe Vary(const KernelRequest& request, const Store& store, const Source& sour
   recipe.kernel.role = variant.role;
   recipe.kernel.may_be_fixed = variant.may_be_fixed;
   recipe.changed_files = store.ChangedFiles(stock.tree, recipe.tree);
+  if (!request.baseline.empty() && !variant.from_baseline) {
+    recipe.kernel.changes = ChangesOf(source, recipe.changed_files);
+  }
   if ((!variant.series.empty() || variant.role == VariantRole::kCandidate) &&
       recipe.changed_files.empty()) {
     Say(fmt::format("the {} kernel does not differ from the stock one", variant.name));

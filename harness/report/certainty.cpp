@@ -62,6 +62,7 @@ bool IsWeak(const Run& run) {
 
 std::string Certainty(const Run& run) {
   const Weight weight = WeightOf(run);
+  const bool several = run.scenarios.size() != 1 || !run.scenarios[0].cases.empty();
   std::vector<std::string> sentences;
   if (weight.unwanted.failures > 0) {
     sentences.push_back(
@@ -70,11 +71,11 @@ std::string Certainty(const Run& run) {
   }
   if (weight.clean > 0) {
     sentences.push_back(fmt::format(
-        "Where the series fixes it, {} of {} failed without the series, and none of {} with it. "
-        "If the series did nothing, the chance of such a split would be {:.2g}% or less in each "
-        "scenario.",
-        weight.baseline.failures, Counted(weight.baseline.trials, "trial"), weight.clean,
-        std::max(100 * weight.chance, 0.01)));
+        "{}{} of {} failed without the series, and none of {} with it. If the series did nothing, "
+        "the chance of such a split would be {:.2g}%{}.",
+        several ? "Where the series fixes it, " : "", weight.baseline.failures,
+        Counted(weight.baseline.trials, "trial"), weight.clean, std::max(100 * weight.chance, 0.01),
+        several ? " or less in each scenario" : ""));
   }
   if (weight.weak) {
     sentences.emplace_back(run.night.shards > 1

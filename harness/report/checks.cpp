@@ -106,6 +106,7 @@ CheckGroup ChecksOf(const Suite& suite) {
          suite.cases.empty() ? "inconclusive: no test ran" : "inconclusive: tests were skipped"});
   }
   std::vector<SuiteCase> named;
+  named.reserve(group.checks.size());
   for (const TestCheck& check : group.checks) {
     named.push_back({check.name});
   }

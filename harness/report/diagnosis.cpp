@@ -13,7 +13,7 @@ namespace fraglab {
 namespace {
 
 Table ExposureTable(const doctor::Host& host) {
-  Table table = {{"of", "over", "link", "MTU", "order", "failure", "if fragmented"}};
+  Table table = {{"of", "over", "link", "MTU", "order", "failure", "without order 4"}};
   for (const doctor::Exposure& exposure : Exposures(host)) {
     table.push_back({exposure.mount != nullptr ? exposure.mount->target : "nfsd",
                      exposure.transport, exposure.link, std::to_string(exposure.mtu),

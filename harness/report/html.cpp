@@ -1,6 +1,7 @@
 // The values that report.html.mustache shows.
 #include <fmt/format.h>
 
+#include "report/certainty.h"
 #include "report/findings.h"
 #include "report/formats.h"
 #include "report/night_notes.h"
@@ -61,6 +62,7 @@ Data VariantView(const VariantResult& variant) {
                 {"release", Text(variant.release)},
                 {"key", Text(variant.key)},
                 {"commit", Text(variant.commit)},
+                {"changes", Text(variant.changes)},
                 {"candidate", variant.role == VariantRole::kCandidate},
                 {"series", PatchesView(variant.OwnPatches(), variant.patch_ids)},
                 {"rig", PatchesView(patches.first(rig))}};
@@ -108,20 +110,21 @@ std::string ToHtml(const Run& run) {
   const ExitCode code = ExitCodeOf(run);
   const Links links(run);
   const auto finding = [&](const HuntFinding& one) { return HuntFindingView(one, links); };
-  return Render("report.html", Object{{"standing", Text(Standing(code))},
-                                      {"tone", Tone(code)},
-                                      {"started", Text(run.started)},
-                                      {"plan", Text(run.night.shards == 1 ? run.night.plan : "")},
-                                      {"answer", AnswerView(AnswerOf(run))},
-                                      {"notes", Each(NightNotes(run), Text)},
-                                      {"crashes", links(CrashTable(run))},
-                                      {"hunted", Each(run.findings, finding)},
-                                      {"troubled_suites", SuitesView(run, false)},
-                                      {"scenarios", ScenariosView(run, links)},
-                                      {"good_suites", SuitesView(run, true)},
-                                      {"command", CommandView(run.command)},
-                                      {"facts", RunFacts(run)},
-                                      {"variants", Each(run.variants, VariantView)}});
+  return Render("report.html",
+                Object{{"standing", Text(Standing(code))},
+                       {"tone", code == ExitCode::kOk && IsWeak(run) ? Data("unsure") : Tone(code)},
+                       {"started", Text(run.started)},
+                       {"plan", Text(run.night.shards == 1 ? run.night.plan : "")},
+                       {"answer", AnswerView(AnswerOf(run))},
+                       {"notes", Each(NightNotes(run), Text)},
+                       {"crashes", links(CrashTable(run))},
+                       {"hunted", Each(run.findings, finding)},
+                       {"troubled_suites", SuitesView(run, false)},
+                       {"scenarios", ScenariosView(run, links)},
+                       {"good_suites", SuitesView(run, true)},
+                       {"command", CommandView(run.command)},
+                       {"facts", RunFacts(run)},
+                       {"variants", Each(run.variants, VariantView)}});
 }
 
 }  // namespace fraglab

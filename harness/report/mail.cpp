@@ -107,7 +107,11 @@ std::string ToMail(const Run& run) {
   for (const Sentence& result : answer.results) {
     out += Indented(Plain(result), 2, kMailColumns);
   }
-  out += Paragraph(answer.compared) + Paragraph(answer.certainty);
+  out += Paragraph(answer.compared);
+  for (const VariantResult& variant : run.variants) {
+    out += Paragraph(variant.changes.empty() ? "" : variant.name + ": " + variant.changes);
+  }
+  out += Paragraph(answer.certainty);
   for (const std::string& note : NightNotes(run)) {
     out += Paragraph(note);
   }

@@ -235,6 +235,7 @@ void ForEachField(MaybeConst<VariantResult> auto& variant, auto&& visit) {
   visit("may_be_fixed", variant.may_be_fixed);
   visit("rig_patches", variant.rig_patches);
   visit("patch_ids", variant.patch_ids);
+  visit("changes", variant.changes);
 }
 
 void ForEachField(MaybeConst<Night> auto& night, auto&& visit) {

@@ -273,6 +273,7 @@ struct VariantResult {
   bool may_be_fixed = false;            // a baseline of the user's, which need not fail
   std::optional<uint64_t> rig_patches;  // so many of `patches`, from the first, are the rig series
   std::vector<std::string> patch_ids;   // of the rest, by `git patch-id --stable`
+  std::string changes;                  // of a tree against its --baseline, in words
 
   std::span<const std::string> OwnPatches() const {
     return std::span(patches).subspan(std::min<size_t>(rig_patches.value_or(0), patches.size()));

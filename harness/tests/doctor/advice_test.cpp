@@ -107,7 +107,7 @@ TEST(Advice, AnOutageHasItsLengthAndOnlyASoftMountLosesWrites) {
   const std::string gave_up = "[ 100.0] nfs: server store not responding, timed out\n";
   EXPECT_THAT(Found(Pasted(gave_up), "nfs-timeouts").advice, HasSubstr("fraglab scan"));
   EXPECT_THAT(Found(Pasted(gave_up + "store:/x /x nfs hard 0 0\n"), "nfs-timeouts").advice,
-              Not(HasSubstr("fraglab scan")));
+              AllOf(HasSubstr("If a mount was still soft"), HasSubstr("hard now")));
 }
 
 TEST(Advice, FreeListsTellFragmentedFromFull) {

@@ -38,6 +38,9 @@ TEST_F(OwnTree, ABaselineIsStockAndTheDirtyTreeIsPatched) {
   EXPECT_EQ(Vmlinux("patched"), "dirty\nheader\nmine\nheader\nrigged\nheader\n");
   EXPECT_EQ(Build("stock").commit + "\n", Git({"rev-parse", "HEAD~"}));
   EXPECT_EQ(Build("patched").commit, "");
+  EXPECT_THAT(Build("patched").changes,
+              testing::AllOf(HasSubstr(Git({"rev-parse", "HEAD"}).substr(0, 12)),
+                             HasSubstr("2 files: core.c, fix.c.")));
   EXPECT_EQ(Hasher().AddTree(request_.source).Hex(), before);
 
   TakeWork();
