@@ -77,7 +77,6 @@ void AddTests(const Trial& trial, CheckStatus status, std::vector<CheckGroup>& g
   CheckGroup group{.name = trial.id, .build = build};
   for (const SuiteCase& test : trial.tests) {
     TestCheck& check = group.checks.emplace_back(CheckOf(test));
-    check.anchor = AnchorOf(trial);  // a page need not have room for each test
     if (check.status == CheckStatus::kFailure && status == CheckStatus::kExpectedFailure) {
       check.status = status;
     }

@@ -22,7 +22,7 @@ struct TestCheck {
   std::string message;
   std::string log;
   double seconds = 0;
-  std::string anchor;  // in report.html; empty if it is about the whole run
+  std::string anchor;  // in report.html; empty for the whole run, and a command's test
 };
 
 struct CheckGroup {

@@ -146,7 +146,7 @@ TEST_F(Cli, ANightThatCannotStartStillReachesTheIndex) {
   Given("plan.toml", "scenarios = ['hard-mount']\nkernels = ['./6.12']");
   EXPECT_NE(Fraglab({"nightly", "plan.toml"}).status, 0);
   EXPECT_THAT(ReadFile(dir() / "results/nightly/plan/index.html"),
-              HasSubstr("Last night: no answer"));
+              HasSubstr("Last night: no answer, as nothing ran"));
 }
 
 // Below 128, git would take it for a bad commit and go on.

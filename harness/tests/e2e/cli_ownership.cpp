@@ -120,7 +120,8 @@ TEST_F(Ownership, ANightThatCannotBeReadIsNotGreen) {
   for (const char* content : {"", "{\"format\": 99}"}) {
     Given("nights/2/run.json", content);
     EXPECT_THAT(Said({"history", "nights", "--keep", "1"}, 3), HasSubstr("2/run.json"));
-    EXPECT_THAT(ReadFile(dir() / "nights/index.html"), HasSubstr("Last night: no answer"));
+    EXPECT_THAT(ReadFile(dir() / "nights/index.html"),
+                HasSubstr("Last night: no answer, as nothing ran"));
   }
 }
 
